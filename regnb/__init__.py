@@ -1,0 +1,38 @@
+"""Referring expression generation in dialogue: generate, describe, score and rerank."""
+
+from importlib import import_module
+from typing import Any
+
+# Each name is imported on first use, so that torch loads only for those who run a model.
+_HOMES = {
+    "corpus": ["Candidate", "Corpus", "Mention", "Picture", "load_corpus"],
+    "describer": ["Describer", "NoDescriber"],
+    "describer.local": ["LocalDescriber", "train_describer"],
+    "errors": ["RegnbError"],
+    "listener": ["Listener"],
+    "listener.local": ["LocalListener"],
+    "metrics.summary": ["summarise"],
+    "models.recipe": ["Recipe"],
+    "pipeline": ["describe", "generate", "human", "listen", "rerank", "select"],
+    "plots": ["show_pictures"],
+    "records.outputs": ["read_output"],
+    "records.tables": ["read_results", "write_results"],
+    "runs.run": ["Run"],
+    "scoring": ["score"],
+    "selection": ["pooled_scores"],
+    "speaker": ["Speaker"],
+    "speaker.local": ["LocalSpeaker", "train_speaker"],
+    "speaker.support": ["support_examples"],
+}
+__all__ = sorted(name for names in _HOMES.values() for name in names)
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"regnb.{home}"), name)
+    raise AttributeError(f"module 'regnb' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,20 @@
+"""Dialogues, mentions and pictures, from AGOS, the embedded sample or the user's own table."""
+
+from pathlib import Path
+
+from regnb.corpus.agos import read_agos
+from regnb.corpus.model import WINDOW, Candidate, Corpus, Dialogue, Mention, Message
+from regnb.corpus.pictures import Picture
+from regnb.corpus.table import read_table
+
+__all__ = ["WINDOW", "Candidate", "Corpus", "Dialogue", "Mention", "Message", "Picture", "load_corpus"]
+
+SAMPLE = Path(__file__).parent / "sample" / "made-up-dialogues.csv"
+
+
+def load_corpus(corpus: str | Path, pictures: str | Path | None = None) -> Corpus:
+    """Read `"agos"`, `"sample"` or a table. `pictures` defaults to the folder `pictures` beside the table."""
+    folder = Path(pictures).expanduser() if pictures else None
+    if corpus == "agos":
+        return read_agos(folder)
+    return read_table(SAMPLE if corpus == "sample" else Path(corpus).expanduser(), folder)

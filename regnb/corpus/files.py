@@ -1,0 +1,32 @@
+"""Reading users' text files, with errors that name the file and the row."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from regnb.errors import RegnbError
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise RegnbError(f"{path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        row = error.object.count(b"\n", 0, error.start) + 1
+        raise RegnbError(f"{path}, row {row}: the text is not UTF-8. Save the file again as UTF-8.") from error
+
+
+def read_json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object of a JSON Lines file with its row number."""
+    for row, line in enumerate(read_text(path).split("\n"), start=1):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+        except json.JSONDecodeError as error:
+            raise RegnbError(f"{path}, row {row}: not JSON Lines ({error.msg}).") from error
+        if not isinstance(record, dict):
+            raise RegnbError(f"{path}, row {row}: expected one JSON object a line.")
+        yield row, record

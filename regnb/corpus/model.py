@@ -1,0 +1,160 @@
+"""The data model: pictures, messages, dialogues, mentions and candidates."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean
+
+from regnb.corpus.pictures import Picture
+from regnb.errors import RegnbError
+
+WINDOW = 7
+
+
+@dataclass(frozen=True)
+class Message:
+    speaker: str
+    text: str
+    round: str = ""
+    task: str = ""
+    context: tuple[Picture, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Dialogue:
+    id: str
+    set: str
+    messages: tuple[Message, ...] = field(repr=False)
+    pictured: bool = True
+    """Whether every picture of the dialogue's set is on disk."""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Identifies the dialogue by its words, so that a renamed copy is still known to an adapter."""
+        return hashlib.sha256(json.dumps([message.text for message in self.messages]).encode()).hexdigest()[:16]
+
+    @cached_property
+    def letters(self) -> dict[str, str]:
+        """Models know speakers as A, B and so on, in the order in which they first speak."""
+        speakers = dict.fromkeys(message.speaker for message in self.messages)
+        return {speaker: chr(ord("A") + place % 26) for place, speaker in enumerate(speakers)}
+
+
+@dataclass(frozen=True, eq=False)
+class Mention:
+    """A place in a dialogue where someone refers to one or more pictures."""
+
+    dialogue: Dialogue
+    position: int
+    """The index of the message in the dialogue."""
+    number: int
+    """The mention's place in its message, from 1."""
+    start: int
+    end: int
+    referents: tuple[Picture, ...]
+    description: str | None = None
+    """A reference description that stands without the dialogue."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.dialogue.id}:{self.position + 1}:{self.number}"
+
+    @property
+    def message(self) -> Message:
+        return self.dialogue.messages[self.position]
+
+    @property
+    def expression(self) -> str:
+        """What the person said; empty where the corpus only asks for words."""
+        return self.message.text[self.start : self.end]
+
+    @property
+    def context(self) -> tuple[Picture, ...]:
+        """The pictures in play."""
+        return self.message.context
+
+    @property
+    def target(self) -> Picture:
+        if len(self.referents) != 1:
+            raise RegnbError(f"Mention {self.id} refers to {len(self.referents)} pictures. Use `corpus.targets`.")
+        return self.referents[0]
+
+    def transcript(self, window: int = WINDOW) -> str:
+        """The task, `window` earlier messages and this message up to the mention, one a line.
+
+        Every prompt gets its dialogue from here, so no model sees the mention or anything after it.
+        """
+        if window < 0:
+            raise RegnbError(f"window is {window}; it must be at least 0.")
+        letters = self.dialogue.letters
+        earlier = self.dialogue.messages[max(0, self.position - window) : self.position]
+        lines = [f"M: {self.message.task}"] if self.message.task else []
+        lines += [f"{letters[message.speaker]}: {message.text}" for message in earlier]
+        lines += [f"{letters[self.message.speaker]}: {self.message.text[: self.start]}"]
+        return "\n".join(" ".join(line.split()) for line in lines)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """An expression that a speaker proposes."""
+
+    expression: str
+    logprob: float = 0.0
+    finished: bool = True
+    """False if decoding reached its length limit before the end marker."""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    dialogues: tuple[Dialogue, ...] = field(repr=False)
+    mentions: tuple[Mention, ...] = field(repr=False)
+
+    @cached_property
+    def targets(self) -> tuple[Mention, ...]:
+        """The mentions that are scored: those of a single picture that is in play."""
+        return tuple(m for m in self.mentions if len(m.referents) == 1 and m.target in m.context)
+
+    @property
+    def sets(self) -> list[str]:
+        return sorted({dialogue.set for dialogue in self.dialogues})
+
+    def only(self, *sets: str) -> "Corpus":
+        """The part of the corpus in these image sets."""
+        self._require(sets)
+        return Corpus(
+            self.name,
+            tuple(dialogue for dialogue in self.dialogues if dialogue.set in sets),
+            tuple(mention for mention in self.mentions if mention.dialogue.set in sets),
+        )
+
+    def without(self, *sets: str) -> "Corpus":
+        """The rest of the corpus, to train on."""
+        self._require(sets)
+        return self.only(*(name for name in self.sets if name not in sets))
+
+    def counts(self) -> dict[str, int | float | None]:
+        return {
+            "dialogues": len(self.dialogues),
+            "messages": sum(len(dialogue.messages) for dialogue in self.dialogues),
+            "mentions": len(self.mentions),
+            "targets": len(self.targets),
+            "chance": fmean(1 / len(mention.context) for mention in self.targets) if self.targets else None,
+        }
+
+    def check_pictures(self) -> None:
+        """Open every picture in play that is on disk, and name those that cannot be read."""
+        contexts = {id(m.context): m.context for dialogue in self.dialogues for m in dialogue.messages}
+        problems = []
+        for picture in {picture for context in contexts.values() for picture in context if picture.path}:
+            try:
+                picture.open()
+            except RegnbError as error:
+                problems.append(str(error))
+        if problems:
+            raise RegnbError("\n".join(sorted(problems)))
+
+    def _require(self, sets: tuple[str, ...]) -> None:
+        if unknown := [name for name in sets if name not in self.sets]:
+            raise RegnbError(f"{self.name} has no set {unknown[0]!r}. Its sets are {', '.join(self.sets)}.")

@@ -1,0 +1,102 @@
+import os
+from pathlib import Path
+
+import pytest
+import torch
+import transformers
+from hypothesis import settings
+from PIL import Image
+
+import regnb
+from regnb.corpus.agos import LOG, agos_folder
+from regnb.describer.local import DESCRIBER
+from regnb.listener.local import LISTENER
+from regnb.speaker.local import SPEAKER
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+SMALL = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("REGNB_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return regnb.load_corpus("sample")
+
+
+@pytest.fixture(scope="session")
+def agos():
+    if not (agos_folder() / LOG).exists() and not os.environ.get("CI"):
+        pytest.skip("AGOS is not here: run `regnb fetch agos` or set REGNB_DATA")
+    return regnb.load_corpus("agos")
+
+
+@pytest.fixture(scope="session")
+def released(agos):
+    return agos_folder() / "reg-with-guiding/experiments/output"
+
+
+@pytest.fixture(scope="session")
+def notebooks():
+    return Path(__file__).parents[1] / "notebooks"
+
+
+@pytest.fixture
+def write_corpus(tmp_path):
+    """Saves a table beside a folder of plain pictures, and returns its path."""
+
+    def write(text, ids=("dog3", "dog4"), name="chat.csv", encoding="utf-8"):
+        (tmp_path / "pictures").mkdir(exist_ok=True)
+        for number, picture in enumerate(ids):
+            Image.new("RGB", (40, 30), (90 * number % 256, 60, 200)).save(tmp_path / "pictures" / f"{picture}.png")
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return tmp_path / name
+
+    return write
+
+
+def _saved(folder, auto_class, config, processor):
+    torch.manual_seed(0)
+    auto_class.from_config(config).save_pretrained(folder)
+    processor.save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_speaker(tmp_path_factory):
+    """Like the next two: a small random model of the default's class, with the default's tokenizer."""
+    size = {"longest_edge": 64}
+    processor = transformers.AutoProcessor.from_pretrained(SPEAKER, size=size, max_image_size=size)
+    processor.image_seq_len = 4
+    text = {"model_type": "llama", "vocab_size": len(processor.tokenizer), "num_key_value_heads": 2}
+    config = transformers.Idefics3Config(
+        text_config=SMALL | text | {"initializer_range": 0.2, "pad_token_id": 2},
+        vision_config=SMALL | {"image_size": 64, "patch_size": 16},
+        scale_factor=2,
+        image_token_id=processor.tokenizer.convert_tokens_to_ids("<image>"),
+        pad_token_id=2,
+    )
+    return _saved(tmp_path_factory.mktemp("speaker"), transformers.AutoModelForImageTextToText, config, processor)
+
+
+@pytest.fixture(scope="session")
+def tiny_describer(tmp_path_factory):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(DESCRIBER)
+    config = transformers.T5Config(
+        vocab_size=len(tokenizer), d_model=64, d_ff=64, d_kv=16, num_layers=2, num_heads=4, decoder_start_token_id=0
+    )
+    config.initializer_factor = 3.0  # or it writes nothing but padding
+    return _saved(tmp_path_factory.mktemp("describer"), transformers.AutoModelForSeq2SeqLM, config, tokenizer)
+
+
+@pytest.fixture(scope="session")
+def tiny_listener(tmp_path_factory):
+    config = transformers.SiglipConfig(text_config=SMALL, vision_config=SMALL | {"patch_size": 56})
+    processor = transformers.AutoProcessor.from_pretrained(LISTENER)
+    return _saved(tmp_path_factory.mktemp("listener"), transformers.AutoModel, config, processor)
