@@ -1,0 +1,107 @@
+"""LoRA adapters in peft's format, with a card that says what they were trained on."""
+
+import hashlib
+import json
+import logging
+import shutil
+import warnings
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import peft
+import safetensors.torch
+
+from regnb.corpus import Dialogue
+from regnb.errors import RegnbError
+from regnb.models.checkpoint import Checkpoint
+from regnb.records.atomic import draft_of, writing
+
+SHIPPED = Path(__file__).parents[1] / "adapters"
+CARD, CONFIG, WEIGHTS = "regnb.json", "adapter_config.json", "adapter_model.safetensors"
+VERSION = 1
+# Only what we set. peft would write every option that it has, and its earlier releases warn about the new ones.
+CONFIG_KEYS = ("peft_type", "base_model_name_or_path", "r", "lora_alpha", "lora_dropout", "target_modules")
+
+logger = logging.getLogger("regnb")
+
+
+class Adapter:
+    """An adapter's folder. One made outside regnb has no card, so nothing is known of its training."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder).expanduser()
+        if absent := [name for name in (CONFIG, WEIGHTS) if not (self.folder / name).is_file()]:
+            raise RegnbError(f"{self.folder} is not a peft adapter: it has no {absent[0]}.")
+        card = self.folder / CARD
+        self.card: dict[str, Any] = json.loads(card.read_bytes()) if card.is_file() else {}
+        if self.card.get("version", VERSION) > VERSION:
+            raise RegnbError(f"{card} has format version {self.card['version']}. Upgrade regnb to read it.")
+
+    @cached_property
+    def _files(self) -> dict[str, bytes]:
+        """Read once, so that the cache key and the loaded weights agree even if the folder is replaced."""
+        return {name: (self.folder / name).read_bytes() for name in (CONFIG, WEIGHTS)}
+
+    def digest(self) -> str:
+        return hashlib.sha256(b"".join(self._files.values())).hexdigest()
+
+    def has_seen(self, dialogue: Dialogue) -> bool:
+        return dialogue.fingerprint in self.card.get("dialogues", {}).values()
+
+    def refuse_seen(self, dialogues: Iterable[Dialogue]) -> None:
+        if seen := sorted({dialogue.set for dialogue in dialogues if self.has_seen(dialogue)}):
+            raise RegnbError(
+                f"The adapter in {self.folder} was trained on dialogues of {', '.join(seen)}, so scores on them "
+                "would flatter it. Use its held-out set, train another adapter, or set allow_seen."
+            )
+
+    def apply(self, model: Any, base: Checkpoint) -> Any:
+        if not base.local and self.card.get("revision", base.revision) != base.revision:
+            logger.warning("%s was trained on revision %s of its base model.", self.folder, self.card["revision"])
+        try:
+            config = peft.PeftConfig.from_pretrained(str(self.folder))
+            config.base_model_name_or_path = None
+            adapted = peft.get_peft_model(model, config)
+            outcome = peft.set_peft_model_state_dict(adapted, safetensors.torch.load(self._files[WEIGHTS]))
+            # peft only warns about these, and would run the base model under the adapter's name.
+            if strays := outcome.unexpected_keys + [key for key in outcome.missing_keys if "lora_" in key]:
+                raise ValueError(f"no match for {strays[0]}")
+        except (ValueError, RuntimeError, safetensors.SafetensorError) as error:
+            raise RegnbError(f"The adapter in {self.folder} does not fit {base.name}: {str(error)[:200]}") from error
+        # Merging saves time, but rounding the sum to four bits would undo the training.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Input and output embeddings are no longer tied")  # flan-t5's never were
+            return (adapted.get_base_model() if base.quantised else adapted.merge_and_unload()).eval()
+
+
+def find_adapter(adapter: str | Path | None, role: str, base: Checkpoint) -> Adapter | None:
+    """`"auto"` is the shipped adapter if it belongs to this base model, and otherwise none."""
+    if adapter is None or adapter == "none":
+        return None
+    if adapter != "auto":
+        return Adapter(adapter)
+    shipped = Adapter(SHIPPED / role)
+    return shipped if shipped.card["base"] == base.name else None
+
+
+def save_adapter(model: Any, folder: Path, card: dict[str, Any]) -> None:
+    """Store the weights in float16. The folder appears whole or not at all."""
+    weights = {key: value.half().cpu() for key, value in peft.get_peft_model_state_dict(model).items()}
+    config = model.peft_config["default"].to_dict()
+    draft = draft_of(folder)
+    try:
+        with writing(folder):
+            draft.mkdir(parents=True)
+            (draft / CONFIG).write_text(json.dumps({name: config[name] for name in CONFIG_KEYS}, indent=1))
+            (draft / WEIGHTS).write_bytes(safetensors.torch.save(weights))
+            (draft / CARD).write_text(json.dumps({"format": "regnb-adapter", "version": VERSION} | card, indent=1))
+            try:
+                draft.replace(folder)
+            except OSError:
+                if not (folder / CARD).is_file() or Adapter(folder).card.get("key") != card["key"]:
+                    raise
+                # Otherwise another run has just trained the same adapter.
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)

@@ -1,0 +1,87 @@
+"""A pretrained model by hub name or folder, and how to load it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from huggingface_hub import hf_hub_download
+
+from regnb.errors import RegnbError
+from regnb.models.devices import choose_device, choose_dtype
+from regnb.records.cache import digest
+
+
+class Checkpoint:
+    """Nothing is read until it is needed, so a run that finds all it needs in the cache loads no weights."""
+
+    def __init__(self, model: str | Path, device: str = "auto", precision: str = "auto") -> None:
+        folder = Path(model).expanduser()
+        self.local = folder.is_dir()
+        self.name, _, pin = (str(folder), "", "") if self.local else str(model).partition("@")
+        self.pin = pin or None
+        self.device = choose_device(device)
+        self.dtype = choose_dtype(precision, self.device)
+        self.quantised = precision == "nf4"
+        self.precision = "nf4" if self.quantised else str(self.dtype).removeprefix("torch.")
+
+    @cached_property
+    def revision(self) -> str:
+        """The hub's commit; for a folder, a hash of its files' names, sizes and dates."""
+        if self.local:
+            files = sorted(path for path in Path(self.name).iterdir() if path.is_file())
+            return digest([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files])[:40]
+        with self._loading():
+            return Path(hf_hub_download(self.name, "config.json", revision=self.pin)).parent.name
+
+    @property
+    def identity(self) -> list[str]:
+        """The part of a cache key that stands for these weights and their arithmetic."""
+        return [self.name, self.revision, self.precision, str(self.dtype), self.device.partition(":")[0]]
+
+    def load(self, auto_class: Any, **options: Any) -> Any:
+        """A tokenizer, processor or configuration."""
+        with self._loading():
+            return auto_class.from_pretrained(self.name, revision=self.pin, **options)
+
+    def load_model(self, auto_class: Any) -> Any:
+        options: dict[str, Any] = {}
+        if self.quantised:
+            options["quantization_config"] = transformers.BitsAndBytesConfig(
+                load_in_4bit=True,
+                bnb_4bit_quant_type="nf4",
+                bnb_4bit_compute_dtype=self.dtype,
+                llm_int8_skip_modules=["lm_head", "model.vision_model", "model.connector"],
+            )
+        # "sequential" fills one GPU before it uses the next, so only a model that needs several gets them.
+        device_map = "sequential" if self.device == "cuda" else self.device
+        model, info = self.load(
+            auto_class, dtype=self.dtype, device_map=device_map, output_loading_info=True, **options
+        )
+        if info["missing_keys"]:
+            raise RegnbError(f"The model {self.name!r} has no weights for {min(info['missing_keys'])}.")
+        return model.eval()
+
+    def autocast(self) -> torch.autocast:
+        """Lets float32 LoRA weights train beside a bfloat16 base."""
+        return torch.autocast(self.device.partition(":")[0], torch.bfloat16, enabled=self.dtype == torch.bfloat16)
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        # The default models' configurations draw warnings that no user can act on. `load_model` reports the one
+        # that matters, missing weights.
+        verbosity = transformers.logging.get_verbosity()
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            yield
+        except (OSError, ValueError, ImportError) as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise RegnbError(
+                f"Cannot load the model {self.name!r}: {cause} (Check the name and the connection, or give a folder.)"
+            ) from error
+        finally:
+            transformers.logging.set_verbosity(verbosity)

@@ -1,0 +1,28 @@
+from dataclasses import dataclass
+
+from regnb.errors import RegnbError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """The settings of one LoRA training."""
+
+    rate: float
+    epochs: int = 1
+    batch_size: int = 4
+    rank: int = 16
+    alpha: int = 32
+    dropout: float = 0.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name in ("rate", "epochs", "batch_size", "rank", "alpha"):
+            if not getattr(self, name) > 0:
+                raise RegnbError(f"{name} is {getattr(self, name)}; it must be above 0.")
+        if not 0 <= self.dropout < 1:
+            raise RegnbError(f"dropout is {self.dropout}; it must be at least 0 and below 1.")
+
+
+# Chosen with the cars held out; book/tuning.yml has the comparison.
+SPEAKER_RECIPE = Recipe(rate=4e-4)
+DESCRIBER_RECIPE = Recipe(rate=1e-3)

@@ -1,0 +1,138 @@
+"""The one LoRA loop, which goes on from its last snapshot when a run is killed."""
+
+import io
+import logging
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import peft
+import torch
+import transformers
+
+from regnb.corpus import Mention
+from regnb.errors import RegnbError
+from regnb.models.adapters import CARD, Adapter, save_adapter
+from regnb.models.checkpoint import Checkpoint
+from regnb.models.recipe import Recipe
+from regnb.progress import progress
+from regnb.records.cache import Cache, digest
+
+SNAPSHOT_STEPS = 20
+
+logger = logging.getLogger("regnb")
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What one stage asks the loop to teach."""
+
+    role: str
+    mentions: Sequence[Mention]
+    window: int
+    samples: Sequence[tuple[Any, str]]
+    """A prompt and the text that should follow it, for each mention."""
+    lengths: Sequence[int]
+    modules: str
+    """A pattern for the names of the layers that get LoRA weights."""
+    load: Callable[[], Any]
+    loss: Callable[[list[Any]], torch.Tensor]
+
+
+def train_adapter(lesson: Lesson, base: Checkpoint, recipe: Recipe, cache: Cache, output: str | Path | None) -> Path:
+    """Train into `output`, or into the cache. A training that has already finished there is not repeated."""
+    if not lesson.samples:
+        raise RegnbError(f"No mention is left to train the {lesson.role} on.")
+    logger.info("The %s trains on %d mentions.", lesson.role, len(lesson.samples))
+    dialogues = {mention.dialogue.id: mention.dialogue.fingerprint for mention in lesson.mentions}
+    key = digest(base.identity, lesson.modules, lesson.samples, dialogues, asdict(recipe))
+    folder = Path(output).expanduser() if output else cache.folder / "adapters" / f"{lesson.role}-{key[:16]}"
+    if (folder / CARD).is_file() and Adapter(folder).card.get("key") == key:
+        return folder
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise RegnbError(f"{folder} already holds something else. Choose a new folder for the adapter.")
+
+    model, losses = _fit(lesson, base, recipe, cache, key)
+    card = {
+        "role": lesson.role,
+        "base": base.name,
+        "revision": base.revision,
+        "precision": base.precision,
+        "recipe": asdict(recipe),
+        "window": lesson.window,
+        "sets": sorted({mention.dialogue.set for mention in lesson.mentions}),
+        "mentions": len(lesson.samples),
+        "dialogues": dialogues,
+        "key": key,
+        "losses": losses,
+    }
+    save_adapter(model, folder, card)
+    cache.drop(key)
+    return folder
+
+
+def schedule(lengths: Sequence[int], recipe: Recipe) -> list[list[int]]:
+    """Every step's samples: in random order, but of similar length within a step, so that little is padding."""
+    shuffler = random.Random(recipe.seed)
+    steps = []
+    for _ in range(recipe.epochs):
+        order = sorted(range(len(lengths)), key=lambda sample: lengths[sample] * shuffler.uniform(0.95, 1.05))
+        batches = [order[start : start + recipe.batch_size] for start in range(0, len(order), recipe.batch_size)]
+        steps += shuffler.sample(batches, len(batches))
+    return steps
+
+
+def _with_lora(lesson: Lesson, base: Checkpoint, recipe: Recipe) -> Any:
+    pretrained = lesson.load()
+    if base.device == "cpu":
+        pretrained.set_attn_implementation("eager")  # the fused kernel's backward pass is the slower one here
+    torch.manual_seed(recipe.seed)
+    config = peft.LoraConfig(
+        r=recipe.rank, lora_alpha=recipe.alpha, lora_dropout=recipe.dropout, target_modules=lesson.modules
+    )
+    model = peft.get_peft_model(pretrained, config)
+    for name, module in model.named_modules():
+        # The frozen base's own dropout stays off, as it takes a fifth of T5's time on a CPU. Linear layers must
+        # know that they train, or bitsandbytes repacks their weights for inference.
+        module.training = "lora_dropout" in name or isinstance(module, torch.nn.Linear)
+        if isinstance(module, peft.tuners.lora.LoraLayer):
+            module.cast_input_dtype_enabled = False  # autocast would only cast the input back again
+    return model
+
+
+def _fit(lesson: Lesson, base: Checkpoint, recipe: Recipe, cache: Cache, key: str) -> tuple[Any, list[float]]:
+    model = _with_lora(lesson, base, recipe)
+    weights = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
+    steps = schedule(lesson.lengths, recipe)
+    optimiser = torch.optim.AdamW(weights.values(), lr=recipe.rate, weight_decay=0.0, fused=True)
+    rates = transformers.get_linear_schedule_with_warmup(optimiser, len(steps) // 20, len(steps))
+
+    losses: list[float] = []
+    if snapshot := cache.read(key):
+        state = torch.load(io.BytesIO(snapshot), map_location="cpu", weights_only=True)
+        model.load_state_dict(state["weights"], strict=False)
+        optimiser.load_state_dict(state["optimiser"])
+        rates.load_state_dict(state["rates"])
+        losses = state["losses"]
+        logger.info("Going on from step %d of %d.", len(losses), len(steps))
+
+    with progress(f"Training the {lesson.role}", len(steps), len(losses)) as bar:
+        for step in range(len(losses), len(steps)):
+            torch.manual_seed(recipe.seed + step)  # so that dropout does not depend on where a run resumed
+            with base.autocast():
+                loss = lesson.loss([lesson.samples[sample] for sample in steps[step]])
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
+            optimiser.step()
+            rates.step()
+            optimiser.zero_grad()
+            losses.append(round(loss.item(), 4))
+            bar.update()
+            if len(losses) % SNAPSHOT_STEPS == 0:
+                buffer = io.BytesIO()
+                state = {"optimiser": optimiser.state_dict(), "rates": rates.state_dict(), "losses": losses}
+                torch.save(state | {"weights": weights}, buffer)
+                cache.write({key: buffer.getvalue()})
+    return model, losses

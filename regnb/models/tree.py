@@ -1,0 +1,72 @@
+"""Many sequences in one key-value cache, with each shared prefix computed and stored once."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+
+ROOT = -1
+
+
+class _Window(transformers.DynamicCache):
+    """Stores every token, but hands attention only the `columns` that some new token may see."""
+
+    columns: torch.Tensor
+
+    def update(self, *arguments: Any, **options: Any) -> tuple[torch.Tensor, ...]:
+        stored = super().update(*arguments, **options)  # keys and values, each [1, heads, tokens, width]
+        return tuple(states.index_select(2, self.columns.to(states.device)) for states in stored)
+
+
+class TokenTree:
+    """Tokens lie in a single row, and the attention mask lets each see only its ancestors.
+
+    Prompts branch where they first differ and beams branch from their prompt, so nothing is padded, copied
+    for a beam or reordered. A node is a token's place in the row.
+    """
+
+    def __init__(self, decoder: Any) -> None:
+        self.decoder = decoder
+        self.cache = _Window()
+        self.ancestors: list[np.ndarray] = []  # for each node, which nodes up to itself it attends to
+        self.children: dict[tuple[int, Hashable], int] = {}
+
+    def __len__(self) -> int:
+        return len(self.ancestors)
+
+    def grow(self, parents: Sequence[int], embeddings: torch.Tensor) -> torch.Tensor:
+        """Add a node under each parent, which may itself be new. [nodes, width] in, [nodes, width] out."""
+        first = len(self)
+        visible = np.zeros((len(parents), first + len(parents)), dtype=bool)
+        for row, parent in enumerate(parents):
+            if parent != ROOT:
+                visible[row, : parent + 1] = self.ancestors[parent]
+            visible[row, first + row] = True
+            self.ancestors.append(visible[row, : first + row + 1])
+        columns = np.flatnonzero(visible.any(axis=0))
+        self.cache.columns = torch.from_numpy(columns).to(embeddings.device)
+        seen = torch.from_numpy(visible.take(columns, axis=1)).to(embeddings.device)
+        mask = embeddings.new_zeros(seen.shape).masked_fill(~seen, torch.finfo(embeddings.dtype).min)
+        positions = seen.sum(dim=1) - 1
+        # The cache goes by position, because transformers is renaming that argument.
+        output = self.decoder(None, mask[None, None], positions[None], self.cache, embeddings[None], use_cache=True)
+        return output.last_hidden_state[0]
+
+    def read(self, tokens: Sequence[Hashable], embeddings: torch.Tensor) -> tuple[int, torch.Tensor]:
+        """Add a prompt, computing only what follows its longest known prefix. Returns its last node and state."""
+        node, known = ROOT, 0
+        while known < len(tokens) - 1 and (node, tokens[known]) in self.children:
+            node, known = self.children[node, tokens[known]], known + 1
+        nodes = range(len(self), len(self) + len(tokens) - known)
+        parents = [node, *nodes[:-1]]
+        self.children.update(zip(zip(parents, tokens[known:], strict=True), nodes, strict=True))
+        return nodes[-1], self.grow(parents, embeddings[known:])[-1]
+
+    def prune(self, size: int) -> None:
+        """Forget all but the first `size` nodes."""
+        if size < len(self):
+            self.cache.crop(size - len(self))
+        del self.ancestors[size:]
+        self.children = {edge: node for edge, node in self.children.items() if node < size}

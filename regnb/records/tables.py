@@ -1,0 +1,38 @@
+"""Result tables: JSON Lines, whose first line says what the table is and what produced it."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from regnb.corpus.files import read_json_lines
+from regnb.errors import RegnbError
+from regnb.records.atomic import write_files
+
+FORMAT, VERSION = "regnb-table", 1
+
+
+def write_results(
+    table: pd.DataFrame, path: str | Path, *, origin: str = "our models", settings: Mapping[str, Any] | None = None
+) -> None:
+    header = {"format": FORMAT, "version": VERSION, "origin": origin, "settings": dict(settings or {})}
+    header |= {"columns": list(table.columns), "rows": len(table)}
+    rows = table.to_json(orient="records", lines=True, force_ascii=False, double_precision=6) if len(table) else ""
+    write_files({Path(path): f"{json.dumps(header)}\n{rows}".encode()})
+
+
+def read_results(path: str | Path) -> pd.DataFrame:
+    """The table, with its `origin` and `settings` in `attrs`."""
+    header, *rows = [record for _, record in read_json_lines(Path(path))] or [{}]
+    if header.get("format") != FORMAT:
+        raise RegnbError(f"{path}, row 1: this is not the header of a regnb result table.")
+    if header["version"] > VERSION:
+        raise RegnbError(f"{path} has format version {header['version']}. Upgrade regnb to read it.")
+    if len(rows) != header["rows"]:
+        raise RegnbError(f"{path} has {len(rows)} rows, but its header says {header['rows']}. Was it cut short?")
+    table = pd.DataFrame(rows, columns=header["columns"])
+    table = table.astype({name: float for name in table.columns if rows and table[name].isna().all()})
+    table.attrs = {"origin": header["origin"], "settings": header["settings"]}
+    return table

@@ -1,0 +1,83 @@
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+import safetensors.torch
+import torch
+
+import regnb
+from regnb import LocalDescriber, LocalSpeaker, Recipe, RegnbError
+from regnb.models.adapters import SHIPPED, WEIGHTS, Adapter
+from regnb.models.training import schedule
+
+RECIPE = Recipe(rate=5e-3, epochs=4)
+
+
+@pytest.mark.parametrize("precision", ["float32", "bfloat16", "nf4"])
+@pytest.mark.parametrize("role", ["speaker", "describer"])
+def test_training_lowers_the_loss_and_changes_the_output(request, sample, role, precision):
+    model, held_out = request.getfixturevalue(f"tiny_{role}"), sample.only("boats").targets
+    train = getattr(regnb, f"train_{role}")
+    folder = train(sample.without("boats"), model=model, recipe=RECIPE, precision=precision)
+    card = Adapter(folder).card
+    assert (card["sets"], card["mentions"]) == (["balloons", "houses"], {"speaker": 9, "describer": 10}[role])
+    assert sum(card["losses"][-3:]) < sum(card["losses"][:3])
+
+    # The same adapter with no effect, so that both runs get the same prompt.
+    idle = shutil.copytree(folder, folder.with_name("idle"))
+    weights = safetensors.torch.load_file(folder / WEIGHTS)
+    assert {weight.dtype for weight in weights.values()} == {torch.float16}
+    safetensors.torch.save_file({name: weight * 0 for name, weight in weights.items()}, idle / WEIGHTS)
+
+    def output(adapter, mentions, **options):
+        if role == "speaker":
+            return LocalSpeaker(model, adapter=adapter, precision=precision, **options).propose(mentions, 2)
+        describer = LocalDescriber(model, adapter=adapter, precision=precision, **options)
+        return describer.describe(mentions, ["it"] * len(mentions))
+
+    assert output(folder, held_out) != output(idle, held_out)
+    with pytest.raises(RegnbError, match="trained on dialogues of houses"):
+        output(folder, sample.targets[:1])
+    assert len(output(folder, sample.targets[:1], allow_seen=True)) == 1
+
+
+def test_nf4_really_quantises(tiny_speaker):
+    layer = LocalSpeaker(tiny_speaker, precision="nf4")._network.model.model.text_model.layers[0].mlp.up_proj
+    assert layer.weight.quant_state.quant_type == "nf4" and layer.weight.dtype == torch.uint8
+
+
+def test_an_adapter_is_neither_trained_twice_nor_overwritten(sample, tiny_describer, tmp_path):
+    folder = regnb.train_describer(sample, tmp_path / "mine", model=tiny_describer, recipe=RECIPE)
+    written = (folder / WEIGHTS).stat().st_mtime_ns
+    regnb.train_describer(sample, folder, model=tiny_describer, recipe=RECIPE)
+    with pytest.raises(RegnbError, match="already holds something else"):
+        regnb.train_describer(sample, folder, model=tiny_describer, recipe=replace(RECIPE, seed=1))
+    assert (folder / WEIGHTS).stat().st_mtime_ns == written
+
+
+def test_an_adapter_for_another_model_is_refused(sample, tiny_describer):
+    for role in ("speaker", "describer"):
+        with pytest.raises(RegnbError, match="does not fit"):
+            LocalDescriber(tiny_describer, adapter=SHIPPED / role).describe(sample.targets[:1], ["it"])
+
+
+def test_every_epoch_holds_every_sample_once():
+    steps = schedule([n % 7 + 1 for n in range(10)], Recipe(rate=1, epochs=2))
+    assert len(steps) == 6
+    assert sorted(sum(steps[:3], [])) == sorted(sum(steps[3:], [])) == list(range(10))
+
+
+def test_the_shipped_adapters_are_small_and_never_saw_the_dogs(agos):
+    assert sum(path.stat().st_size for path in SHIPPED.rglob("*") if path.is_file()) <= 20e6
+    for role in ("speaker", "describer"):
+        adapter = Adapter(SHIPPED / role)
+        assert sorted({d.set for d in agos.dialogues if adapter.has_seen(d)}) == adapter.card["sets"]
+        assert "dogs" not in adapter.card["sets"] and len(adapter.card["revision"]) == 40
+
+
+def test_a_later_adapter_format_is_refused(tmp_path):
+    folder = shutil.copytree(SHIPPED / "describer", tmp_path / "later")
+    (folder / "regnb.json").write_text(json.dumps({"version": 2}))
+    with pytest.raises(RegnbError, match="Upgrade regnb"):
+        Adapter(folder)
