@@ -1,0 +1,1 @@
+"""Text overlap, retrieval, and their averages."""

@@ -1,0 +1,92 @@
+"""The four steps. Each takes a table with a row for every candidate, and returns it with more columns."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from regnb.corpus import Candidate, Mention
+from regnb.describer import Describer
+from regnb.errors import RegnbError
+from regnb.listener import Listener
+from regnb.listener.hearing import picture_cosines
+from regnb.selection import TIM_WEIGHT, best, matching_scores, pooled_scores
+from regnb.speaker import Speaker
+
+
+def generate(
+    speaker: Speaker, mentions: Sequence[Mention], beam_width: int = 6, *, greedy: bool = True
+) -> pd.DataFrame:
+    """Step 1: the beam for each mention and, unless `greedy` is off, the greedy expression."""
+    if not mentions:
+        raise RegnbError("There are no mentions to generate expressions for.")
+    widths = {"greedy": 1, "beam": beam_width} if greedy else {"beam": beam_width}
+    pools = {decoding: speaker.propose(mentions, width) for decoding, width in widths.items()}
+    return pd.DataFrame(
+        {"mention": mention.id, "decoding": decoding, "rank": rank} | asdict(candidate)
+        for mention, *beams in zip(mentions, *pools.values(), strict=True)
+        for decoding, beam in zip(pools, beams, strict=True)
+        # A speaker that has nothing to say still gets a row, and so a score.
+        for rank, candidate in enumerate(beam or [Candidate("")], start=1)
+    )
+
+
+def human(mentions: Sequence[Mention]) -> pd.DataFrame:
+    """What people said, as a table for `describe` and `score`."""
+    rows = [(mention.id, "human", mention.expression, True) for mention in mentions if mention.expression]
+    return pd.DataFrame(rows, columns=["mention", "system", "expression", "finished"])
+
+
+def describe(describer: Describer, mentions: Sequence[Mention], candidates: pd.DataFrame) -> pd.DataFrame:
+    """Step 2: add `description`. An empty expression gets none, or the history would speak in its place."""
+    said = candidates["expression"].str.strip() != ""
+    spoken = candidates[said]
+    described = candidates.assign(description="")
+    described.loc[said, "description"] = list(describer.describe(look_up(mentions, spoken), list(spoken["expression"])))
+    return described
+
+
+def listen(listener: Listener, mentions: Sequence[Mention], candidates: pd.DataFrame) -> pd.DataFrame:
+    """Step 3: add `logits`, one for each picture in play, and `target`, the place of the right one among them."""
+    owners = look_up(mentions, candidates)
+    if stray := [mention.id for mention in owners if mention.target not in mention.context]:
+        raise RegnbError(f"The picture of mention {stray[0]} is not in play. Use `corpus.targets`.")
+    cosines = picture_cosines(listener, owners, list(candidates["description"]))
+    return candidates.assign(
+        target=[mention.context.index(mention.target) for mention in owners],
+        logits=[(listener.scale * row).round(5).tolist() for row in cosines],
+    )
+
+
+def rerank(candidates: pd.DataFrame, weight: float = TIM_WEIGHT) -> pd.DataFrame:
+    """Step 4: add `tim`, `itm` and `pooled`, which compare the candidates of one beam. No model is called."""
+    columns = np.empty((len(candidates), 3))
+    for rows in candidates.groupby(["mention", "decoding"]).indices.values():
+        logits, target = np.stack(candidates["logits"].iloc[rows].tolist()), candidates["target"].iloc[rows[0]]
+        columns[rows] = np.column_stack([*matching_scores(logits, target), pooled_scores(logits, target, weight)])
+    return candidates.assign(tim=columns[:, 0], itm=columns[:, 1], pooled=columns[:, 2])
+
+
+def select(candidates: pd.DataFrame, weight: float = TIM_WEIGHT) -> pd.DataFrame:
+    """The row that each `system` picks for each mention: greedy, top-1, max-disc and rerank."""
+    ranked = rerank(candidates, weight).reset_index(drop=True)
+    picks = []
+    for (_, decoding), pool in ranked.groupby(["mention", "decoding"], sort=False):
+        picks.append(("greedy" if decoding == "greedy" else "top-1", pool["rank"].idxmin()))
+        if decoding == "beam":
+            logprobs, eligible = pool["logprob"].to_numpy(), (pool["description"] != "").to_numpy()
+            for system, column in (("max-disc", "tim"), ("rerank", "pooled")):
+                picks.append((system, pool.index[best(pool[column].to_numpy(), logprobs, eligible)]))
+    choices = ranked.loc[[row for _, row in picks]].reset_index(drop=True)
+    choices.insert(1, "system", [system for system, _ in picks])
+    return choices
+
+
+def look_up(mentions: Sequence[Mention], table: pd.DataFrame) -> list[Mention]:
+    """The mention of each row."""
+    by_id = {mention.id: mention for mention in mentions}
+    try:
+        return [by_id[name] for name in table["mention"]]
+    except KeyError as error:
+        raise RegnbError(f"The table has a row for {error.args[0]!r}, which is not among the mentions.") from None

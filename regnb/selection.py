@@ -1,0 +1,34 @@
+"""Choosing among candidates from a listener's logits: arrays in, index out."""
+
+import numpy as np
+from scipy.special import softmax
+
+from regnb.errors import RegnbError
+
+TIM_WEIGHT = 2 / 3
+EPSILON = 1e-12
+
+
+def matching_scores(logits: np.ndarray, target: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each candidate's TIM (the target's share among the pictures) and ITM (its own share of the target).
+
+    `logits` is [candidates, pictures]. Duplicates lower every ITM by one factor, so they change no choice.
+    """
+    logits = np.asarray(logits, dtype=float)
+    return softmax(logits, axis=1)[:, target], softmax(logits[:, target])
+
+
+def pooled_scores(logits: np.ndarray, target: int, weight: float = TIM_WEIGHT) -> np.ndarray:
+    """Score candidates by how well each singles out the target and how well it fits it.
+
+    Without the second term, "the green car" can win for a dog on a lawn, as it fits the other dogs even less.
+    """
+    if not 0 <= weight <= 1:
+        raise RegnbError(f"weight is {weight}; it must be between 0 and 1.")
+    tim, itm = matching_scores(logits, target)
+    return weight * np.log(tim + EPSILON) + (1 - weight) * np.log(itm + EPSILON)
+
+
+def best(scores: np.ndarray, logprobs: np.ndarray, eligible: np.ndarray) -> int:
+    """The index of the top score. Ties go to the likelier candidate, and an ineligible one is a last resort."""
+    return max(range(len(scores)), key=lambda index: (eligible[index], scores[index], logprobs[index]))

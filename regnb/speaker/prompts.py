@@ -1,0 +1,37 @@
+"""The speaker's two prompts: the fine-tuning format of Appendix D and the User-Assistant one of Appendix C."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from regnb.corpus import Mention, Picture
+from regnb.models.text import END, START, unmarked
+
+
+class Control(NamedTuple):
+    """One of the model's control tokens, as opposed to text that happens to spell it."""
+
+    token: str
+
+
+Prompt = tuple[str | Control | Picture, ...]
+
+END_OF_TURN = Control("<end_of_utterance>")
+REQUEST = "\nContinue the last message with only the words that refer to this picture."
+
+
+def completion_prompt(mention: Mention, window: int) -> Prompt:
+    return f"{unmarked(mention.transcript(window))} ", mention.target, START
+
+
+def completion(mention: Mention) -> str:
+    return f" {unmarked(mention.expression)}{END}"
+
+
+def chat_prompt(mention: Mention, window: int) -> Prompt:
+    return f"User: {mention.transcript(window)} ", mention.target, REQUEST, END_OF_TURN, "\nAssistant:"
+
+
+def support_prompt(support: Sequence[Mention], window: int) -> Prompt:
+    """Solved examples, each with its own task, history and picture, to go before a `chat_prompt`."""
+    turns = [(*chat_prompt(example, window), f" {example.expression}", END_OF_TURN, "\n") for example in support]
+    return tuple(part for turn in turns for part in turn)
