@@ -1,11 +1,17 @@
 """Reading users' text files, with errors that name the file and the row."""
 
 import json
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from regnb.errors import RegnbError
+
+
+def tidy(typed: str) -> str:
+    """Make equal what looks equal: macOS decomposes accents, and pasted text brings no-break spaces."""
+    return unicodedata.normalize("NFC", typed).replace("\N{NO-BREAK SPACE}", " ").strip()
 
 
 def read_text(path: Path) -> str:

@@ -4,7 +4,6 @@ import re
 from bisect import bisect
 from typing import NamedTuple
 
-from regnb.corpus.pictures import picture_id
 from regnb.errors import RegnbError
 
 # Spreadsheets curl quotation marks as people type.
@@ -50,7 +49,7 @@ def _read_link(marked: str, start: int) -> tuple[tuple[str, ...], str | None, in
     for place in range(start, len(marked)):
         described = DESCRIPTION.match(marked, place) if depth == 0 else None
         if described or (depth == 0 and marked[place] == ")"):
-            ids = tuple(dict.fromkeys(picture_id(name) for name in marked[start:place].split("|")))
+            ids = tuple(dict.fromkeys(name.strip() for name in marked[start:place].split("|")))
             if not all(ids):
                 raise RegnbError(f"the mark ending {marked[max(0, start - 20) : place + 1]!r} lacks a picture id")
             return (ids, described[1].strip() or None, described.end()) if described else (ids, None, place + 1)

@@ -1,12 +1,12 @@
 """Pictures on disk, known by their file stems."""
 
 import hashlib
-import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from PIL import Image, ImageOps
 
+from regnb.corpus.files import tidy
 from regnb.errors import RegnbError
 
 SUFFIXES = {".jpg", ".jpeg", ".png", ".webp"}
@@ -37,11 +37,6 @@ class Picture:
         return self.path
 
 
-def picture_id(typed: str) -> str:
-    """macOS stores accents in file names decomposed, while people type them composed."""
-    return unicodedata.normalize("NFC", typed.strip())
-
-
 def read_pictures(folder: Path) -> dict[str, Picture]:
     """The pictures in a folder, by id. Other files and hidden ones are passed over."""
     if not folder.is_dir():
@@ -49,7 +44,7 @@ def read_pictures(folder: Path) -> dict[str, Picture]:
     pictures: dict[str, Picture] = {}
     for path in sorted(folder.iterdir()):
         if path.suffix.lower() in SUFFIXES and not path.name.startswith("."):
-            name = picture_id(path.stem)
+            name = tidy(path.stem)
             if name in pictures:
                 raise RegnbError(f"{pictures[name].path} and {path} would both be picture {name!r}. Rename one.")
             pictures[name] = Picture(name, path)

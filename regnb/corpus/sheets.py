@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from zipfile import BadZipFile
 
-from regnb.corpus.files import read_text
+from regnb.corpus.files import read_text, tidy
 from regnb.errors import RegnbError
 
 MAX_BYTES = 200_000_000
@@ -67,4 +67,4 @@ def _named(
         if any(cell.strip() for cell in cells[len(header) :]):
             raise RegnbError(f"{path}, row {row}: more cells than columns. Quote text that holds the separator.")
         if any(cell.strip() for cell in cells):
-            yield row, {name: cell.strip() for name, cell in zip(header, cells, strict=False)}
+            yield row, {name: tidy(cell) for name, cell in zip(header, cells, strict=False)}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from regnb.corpus.marks import read_marks
 from regnb.corpus.model import Corpus, Dialogue, Mention, Message
-from regnb.corpus.pictures import Picture, picture_id, read_pictures
+from regnb.corpus.pictures import Picture, read_pictures
 from regnb.corpus.sheets import read_sheet
 from regnb.errors import RegnbError
 
@@ -72,7 +72,7 @@ class _Draft:
         if cells.get("set") and cells["set"] != self.set:
             raise RegnbError(f"dialogue {cells['dialogue']!r} is in set {self.set!r} above and {cells['set']!r} here")
         text, marks = read_marks(cells.get("text", ""))
-        context = folder.find(filter(None, map(picture_id, cells.get("context", "").split("|")))) or folder.all
+        context = folder.find(filter(None, map(str.strip, cells.get("context", "").split("|")))) or folder.all
         self.mentions += [
             (len(self.messages), number, mark.start, mark.end, folder.find(mark.ids), mark.description)
             for number, mark in enumerate(marks, start=1)

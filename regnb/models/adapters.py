@@ -6,7 +6,6 @@ import logging
 import shutil
 import warnings
 from collections.abc import Iterable
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -35,17 +34,19 @@ class Adapter:
         if absent := [name for name in (CONFIG, WEIGHTS) if not (self.folder / name).is_file()]:
             raise RegnbError(f"{self.folder} is not a peft adapter: it has no {absent[0]}.")
         card = self.folder / CARD
-        self.card: dict[str, Any] = json.loads(card.read_bytes()) if card.is_file() else {}
+        # Read once, so that the cache key and the loaded weights agree even if the folder is replaced.
+        self._weights = (self.folder / WEIGHTS).read_bytes()
+        self._digest = hashlib.sha256((self.folder / CONFIG).read_bytes() + self._weights).hexdigest()
+        try:
+            self.card: dict[str, Any] = json.loads(card.read_bytes()) if card.is_file() else {}
+            safetensors.deserialize(self._weights)
+        except (ValueError, safetensors.SafetensorError) as error:
+            raise RegnbError(f"The adapter in {self.folder} is damaged: {error}") from error
         if self.card.get("version", VERSION) > VERSION:
             raise RegnbError(f"{card} has format version {self.card['version']}. Upgrade regnb to read it.")
 
-    @cached_property
-    def _files(self) -> dict[str, bytes]:
-        """Read once, so that the cache key and the loaded weights agree even if the folder is replaced."""
-        return {name: (self.folder / name).read_bytes() for name in (CONFIG, WEIGHTS)}
-
     def digest(self) -> str:
-        return hashlib.sha256(b"".join(self._files.values())).hexdigest()
+        return self._digest
 
     def has_seen(self, dialogue: Dialogue) -> bool:
         return dialogue.fingerprint in self.card.get("dialogues", {}).values()
@@ -64,11 +65,11 @@ class Adapter:
             config = peft.PeftConfig.from_pretrained(str(self.folder))
             config.base_model_name_or_path = None
             adapted = peft.get_peft_model(model, config)
-            outcome = peft.set_peft_model_state_dict(adapted, safetensors.torch.load(self._files[WEIGHTS]))
+            outcome = peft.set_peft_model_state_dict(adapted, safetensors.torch.load(self._weights))
             # peft only warns about these, and would run the base model under the adapter's name.
             if strays := outcome.unexpected_keys + [key for key in outcome.missing_keys if "lora_" in key]:
                 raise ValueError(f"no match for {strays[0]}")
-        except (ValueError, RuntimeError, safetensors.SafetensorError) as error:
+        except (ValueError, RuntimeError) as error:
             raise RegnbError(f"The adapter in {self.folder} does not fit {base.name}: {str(error)[:200]}") from error
         # Merging saves time, but rounding the sum to four bits would undo the training.
         with warnings.catch_warnings():
@@ -86,6 +87,14 @@ def find_adapter(adapter: str | Path | None, role: str, base: Checkpoint) -> Ada
     return shipped if shipped.card["base"] == base.name else None
 
 
+def holds(folder: Path, key: str) -> bool:
+    """Whether the folder has the whole result of the training with this key."""
+    try:
+        return Adapter(folder).card.get("key") == key
+    except RegnbError:
+        return False
+
+
 def save_adapter(model: Any, folder: Path, card: dict[str, Any]) -> None:
     """Store the weights in float16. The folder appears whole or not at all."""
     weights = {key: value.half().cpu() for key, value in peft.get_peft_model_state_dict(model).items()}
@@ -100,7 +109,7 @@ def save_adapter(model: Any, folder: Path, card: dict[str, Any]) -> None:
             try:
                 draft.replace(folder)
             except OSError:
-                if not (folder / CARD).is_file() or Adapter(folder).card.get("key") != card["key"]:
+                if not holds(folder, card["key"]):
                     raise
                 # Otherwise another run has just trained the same adapter.
     finally:

@@ -24,5 +24,5 @@ class Recipe:
 
 
 # Chosen with the cars held out; book/tuning.yml has the comparison.
-SPEAKER_RECIPE = Recipe(rate=4e-4)
+SPEAKER_RECIPE = Recipe(rate=1e-3)
 DESCRIBER_RECIPE = Recipe(rate=1e-3)

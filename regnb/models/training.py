@@ -3,6 +3,7 @@
 import io
 import logging
 import random
+import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -14,7 +15,7 @@ import transformers
 
 from regnb.corpus import Mention
 from regnb.errors import RegnbError
-from regnb.models.adapters import CARD, Adapter, save_adapter
+from regnb.models.adapters import holds, save_adapter
 from regnb.models.checkpoint import Checkpoint
 from regnb.models.recipe import Recipe
 from regnb.progress import progress
@@ -49,9 +50,11 @@ def train_adapter(lesson: Lesson, base: Checkpoint, recipe: Recipe, cache: Cache
     dialogues = {mention.dialogue.id: mention.dialogue.fingerprint for mention in lesson.mentions}
     key = digest(base.identity, lesson.modules, lesson.samples, dialogues, asdict(recipe))
     folder = Path(output).expanduser() if output else cache.folder / "adapters" / f"{lesson.role}-{key[:16]}"
-    if (folder / CARD).is_file() and Adapter(folder).card.get("key") == key:
+    if holds(folder, key):
         return folder
-    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+    if not output:
+        shutil.rmtree(folder, ignore_errors=True)  # a damaged entry of the cache, if anything
+    elif folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise RegnbError(f"{folder} already holds something else. Choose a new folder for the adapter.")
 
     model, losses = _fit(lesson, base, recipe, cache, key)

@@ -18,7 +18,7 @@ from regnb.speaker import prompts
 from regnb.speaker.network import LORA_MODULES, Network
 
 SPEAKER = "HuggingFaceTB/SmolVLM-256M-Instruct"
-LENGTH_PENALTY = 1.0
+LENGTH_PENALTY = 0.0
 MAX_TOKENS = 24
 BATCH_MENTIONS = 8
 
@@ -64,14 +64,15 @@ class LocalSpeaker:
         if not self._allow_seen:
             self._refuse_seen(mentions)
         network, shared = self._network, self._shared()
+        penalty = float(self._length_penalty) if width > 1 else 0.0  # it has no effect on greedy decoding
         tree = once(lambda: network.plant(shared))
 
         def compute(batch: list[prompts.Prompt]) -> list[list[tuple]]:
-            search = BeamSearch(width, self._ends(), MAX_TOKENS, self._length_penalty)
+            search = BeamSearch(width, self._ends(), MAX_TOKENS, penalty)
             found = network.decode(tree(), [shared + prompt for prompt in batch], search)
             return [[astuple(candidate) for candidate in beam] for beam in found]
 
-        settings = [network.base.identity, self._adapter, shared, width, MAX_TOKENS, self._length_penalty]
+        settings = [network.base.identity, self._adapter, shared, width, MAX_TOKENS, penalty]
         label = "Speaker: greedy" if width == 1 else "Speaker: beams"
         beams = network.cache.map(label, settings, [self._own(m) for m in mentions], compute, BATCH_MENTIONS)
         return [[Candidate(*fields) for fields in beam] for beam in beams]

@@ -27,6 +27,7 @@ EXPECTED = [
         "dialogue\tspeaker\ttext\n007\tZoë\twell, [the husky](dog3)?\n007\tNA\t[it](dog3) 😀\n\n",
         "Pilot study, day 1\n\n" + CLEAN.replace(HEADER, " Dialogue ,SPEAKER,Text,notes\n"),
         CLEAN.replace("well, ", "well,\n"),
+        CLEAN.replace("the husky", "the\xa0husky").replace("ë", "e\u0308"),
     ],
 )
 def test_ordinary_ways_to_save_a_table(write_corpus, text):

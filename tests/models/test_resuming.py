@@ -24,7 +24,7 @@ if victim:
 report_progress()
 corpus = regnb.load_corpus("sample")
 mentions = corpus.targets
-adapter = regnb.train_speaker(corpus, model=speaker, recipe=regnb.Recipe(rate=5e-3, epochs=7, dropout=0.1))
+adapter = regnb.train_speaker(corpus, model=speaker, recipe=regnb.Recipe(rate=5e-3, epochs=10, dropout=0.1))
 candidates = regnb.generate(regnb.LocalSpeaker(speaker, adapter=adapter, allow_seen=True), mentions, 2)
 candidates = regnb.describe(regnb.LocalDescriber(describer), mentions, candidates)
 regnb.write_results(regnb.select(regnb.listen(regnb.LocalListener(listener), mentions, candidates)), table)
@@ -47,7 +47,7 @@ def test_a_killed_run_goes_on_to_the_same_table(run, tmp_path):
     assert run("whole").returncode == 0
     assert run("killed", "loss").returncode == -signal.SIGKILL
     second = run("killed", "decode")
-    assert second.returncode == -signal.SIGKILL and "Going on from step 20 of 28" in second.stderr
+    assert second.returncode == -signal.SIGKILL and "Going on from step 20 of 30" in second.stderr
     # With a batch left, a fourth call to decode would mean that earlier batches were computed again.
     assert run("killed", "decode").returncode == 0
     assert (tmp_path / "killed.jsonl").read_bytes() == (tmp_path / "whole.jsonl").read_bytes()

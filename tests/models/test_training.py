@@ -56,6 +56,15 @@ def test_an_adapter_is_neither_trained_twice_nor_overwritten(sample, tiny_descri
     assert (folder / WEIGHTS).stat().st_mtime_ns == written
 
 
+def test_a_damaged_adapter_in_the_cache_is_trained_again(sample, tiny_describer):
+    folder = regnb.train_describer(sample, model=tiny_describer)
+    whole = (folder / WEIGHTS).read_bytes()
+    (folder / WEIGHTS).write_bytes(whole[:-10])
+    with pytest.raises(RegnbError, match="is damaged"):
+        LocalDescriber(tiny_describer, adapter=folder)
+    assert (regnb.train_describer(sample, model=tiny_describer) / WEIGHTS).read_bytes() == whole
+
+
 def test_an_adapter_for_another_model_is_refused(sample, tiny_describer):
     for role in ("speaker", "describer"):
         with pytest.raises(RegnbError, match="does not fit"):
