@@ -1,0 +1,37 @@
+# conda env create -f environment.yml && conda activate regnb && pip install --no-deps -e .
+name: regnb
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip
+  # notebooks and the book
+  - jupyter
+  - jupyter-book>=1,<2
+  - papermill>=2.6
+  - matplotlib
+  - seaborn
+  # models
+  - pytorch>=2.6
+  - torchvision
+  - transformers>=5.17
+  - peft>=0.18
+  - accelerate
+  - bitsandbytes
+  - open-clip-torch
+  - openai
+  - sentencepiece
+  - protobuf
+  # data, scores and sweeps
+  - openpyxl
+  - pandas>=2.2
+  - pillow
+  - pooch
+  - pydantic>=2.7
+  - pyyaml
+  - rouge-score
+  - sacrebleu>=2.4
+  - scipy
+  - submitit
+  - tqdm

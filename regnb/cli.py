@@ -1,0 +1,153 @@
+"""The `regnb` command: it parses arguments, calls the library and prints."""
+
+import argparse
+import json
+import logging
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import regnb
+from regnb.corpus import WINDOW, load_corpus
+from regnb.errors import RegnbError
+from regnb.models.recipe import DESCRIBER_RECIPE, SPEAKER_RECIPE, Recipe
+from regnb.progress import report_progress
+from regnb.runs.mentions import split_names
+
+Report = dict[str, Any]
+
+logger = logging.getLogger("regnb")
+
+
+def check(args: argparse.Namespace) -> Report:
+    corpus = load_corpus(args.corpus, args.pictures)
+    corpus.check_pictures()
+    if lacking := sorted({dialogue.set for dialogue in corpus.dialogues if not dialogue.pictured}):
+        logger.info("Text scores only, because pictures are missing: %s.", ", ".join(lacking))
+    return corpus.counts()
+
+
+def fetch(args: argparse.Namespace) -> Report:
+    from regnb.corpus.download import fetch_agos
+
+    download = fetch_agos()
+    return vars(download) | {"folder": str(download.folder)}
+
+
+def score(args: argparse.Namespace) -> Report:
+    corpus = load_corpus(args.corpus, args.pictures)
+    choices = regnb.read_output(args.file, corpus)
+    systems = list(choices["system"].unique())
+    system = args.system or (systems[0] if len(systems) == 1 else "rerank")
+    if system not in systems:
+        raise RegnbError(f"{args.file} has no system {system!r}. Give --system one of: {', '.join(systems)}.")
+    mentions = (corpus.only(*split_names(args.sets)) if args.sets else corpus).targets
+    choices = choices[(choices["system"] == system) & choices["mention"].isin({mention.id for mention in mentions})]
+    if choices.empty:
+        raise RegnbError(f"{args.file} has no row in the sets {args.sets}.")
+    if len(choices) < len(mentions):
+        logger.warning("The file covers %d of the %d mentions.", len(choices), len(mentions))
+    listener = None
+    if args.listener:
+        if undescribed := list(choices["mention"][choices["description"].isna()]):
+            raise RegnbError(f"{args.file}: mention {undescribed[0]} has no description for the listener to score.")
+        listener = regnb.LocalListener(args.listener, device=args.device, precision=args.precision)
+    return json.loads(regnb.summarise(regnb.score(choices, mentions, listener)).iloc[0].to_json())
+
+
+def train(args: argparse.Namespace) -> Report:
+    from regnb.models.adapters import Adapter
+
+    default = SPEAKER_RECIPE if args.stage == "speaker" else DESCRIBER_RECIPE
+    given = {field.name: value for field in fields(Recipe) if (value := getattr(args, field.name)) is not None}
+    folder = (regnb.train_speaker if args.stage == "speaker" else regnb.train_describer)(
+        load_corpus(args.corpus, args.pictures).without(*split_names(args.held_out)),
+        args.output,
+        recipe=replace(default, **given),
+        window=args.window,
+        device=args.device,
+        precision=args.precision,
+        **({"model": args.model} if args.model else {}),
+    )
+    card = Adapter(folder).card
+    return {"adapter": str(folder), "mentions": card["mentions"], "sets": ",".join(card["sets"])}
+
+
+def sweep(args: argparse.Namespace) -> Report:
+    from regnb.runs import sweep as sweeps
+
+    with redirect_stdout(sys.stderr):  # submitit logs to standard output
+        result = sweeps.sweep(args.grid, args.slurm)
+    if not args.json and not result.table.empty:
+        print(result.table.drop(columns=["signature", "cell"], errors="ignore").round(3).to_string(index=False))
+    table = None if result.table.empty else str(result.folder / sweeps.SUMMARY)
+    return {"table": table, "ran": result.ran, "skipped": result.skipped, "failed": result.failed}
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="regnb", description="Referring expression generation in dialogue.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(run: Any, summary: str, *, pictures: bool = False, models: bool = False) -> argparse.ArgumentParser:
+        sub = commands.add_parser(run.__name__, help=summary, description=summary, allow_abbrev=False)
+        sub.set_defaults(run=run)
+        sub.add_argument("--json", action="store_true", help="print only JSON on standard output")
+        if pictures:
+            sub.add_argument("--pictures", metavar="DIR", help="default: the folder `pictures` beside the table")
+        if models:
+            sub.add_argument("--device", default="auto", help="auto, cpu, mps, cuda or cuda:N")
+            sub.add_argument("--precision", default="auto", help="auto, float32, bfloat16 or nf4")
+        return sub
+
+    corpus_help = "agos, sample or the path of a table"
+    command(check, "Read a corpus and count what it holds.", pictures=True).add_argument("corpus", help=corpus_help)
+    command(fetch, "Download a corpus into $REGNB_DATA.").add_argument("corpus", choices=["agos"])
+
+    sub = command(score, "Score a system's output.", pictures=True, models=True)
+    sub.add_argument("file", type=Path, help="JSON Lines in the authors' format, or a choices.jsonl of ours")
+    sub.add_argument("--sets", help="score only these image sets, such as dogs,cars")
+    sub.add_argument("--listener", metavar="MODEL", help="a SigLIP or CLIP model, for picture scores")
+    sub.add_argument("--system", help="which of several systems in the file (default: rerank)")
+    sub.add_argument("--corpus", default="agos", help=f"{corpus_help} (default: agos)")
+
+    sub = command(train, "Fine-tune a LoRA adapter.", pictures=True, models=True)
+    sub.add_argument("stage", choices=["speaker", "describer"])
+    sub.add_argument("corpus", help=corpus_help)
+    sub.add_argument("--held-out", default="", metavar="SETS", help="image sets to leave out of training")
+    sub.add_argument("--output", required=True, metavar="DIR", help="a new folder for the adapter")
+    sub.add_argument("--model", help="the base model, by hub name or folder")
+    sub.add_argument("--window", type=int, default=WINDOW, help="how many earlier messages the model sees")
+    for field in fields(Recipe):
+        defaults = f"speaker: {getattr(SPEAKER_RECIPE, field.name)}, describer: {getattr(DESCRIBER_RECIPE, field.name)}"
+        sub.add_argument(f"--{field.name.replace('_', '-')}", type=field.type, help=defaults)
+
+    sub = command(sweep, "Run a notebook over a grid of parameters.")
+    sub.add_argument("grid", type=Path, help="a YAML file")
+    sub.add_argument("--slurm", action="store_true", help="submit the cells as a Slurm job array")
+    return parser
+
+
+def readable(report: Report) -> str:
+    lines = []
+    for name, value in report.items():
+        if isinstance(value, dict):
+            lines += [f"{name:<13}{len(value)}", *(f"  {item}: {cause}" for item, cause in value.items())]
+        else:
+            shown = f"{value:.3f}" if isinstance(value, float) else value
+            lines.append(f"{name:<13}{'-' if shown is None else shown}")
+    return "\n".join(lines)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(arguments)
+    report_progress()
+    try:
+        report = args.run(args)
+    except RegnbError as error:
+        print(f"regnb: {error}", file=sys.stderr)
+        return 1
+    print(json.dumps(report) if args.json else readable(report))
+    return 1 if report.get("failed") else 0

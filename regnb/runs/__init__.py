@@ -1,0 +1,1 @@
+"""Running notebooks: their parameters, their tables, and sweeps over them."""

@@ -1,0 +1,82 @@
+"""A sweep's YAML file, and the cells that it spans."""
+
+import json
+import re
+from dataclasses import dataclass
+from itertools import chain, product
+from math import prod
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import papermill
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from regnb.corpus.files import read_text
+from regnb.errors import RegnbError
+from regnb.records.cache import digest
+from regnb.runs.parameters import unknown_parameter
+
+MAX_CELLS = 10_000
+
+Value = bool | int | float | str
+Item = TypeVar("Item")
+OneOrMore = Annotated[list[Item], Field(min_length=1), BeforeValidator(lambda x: x if isinstance(x, list) else [x])]
+
+
+class Grid(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    notebook: Path
+    output: Path | None = None
+    parameters: dict[str, Value] = {}
+    grid: OneOrMore[dict[str, OneOrMore[Value]]]
+    slurm: dict[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class Cell:
+    notebook: Path
+    home: Path
+    """Where the notebook runs: the grid file's folder."""
+    folder: Path
+    point: dict[str, Value]
+    parameters: dict[str, Value]
+
+
+def read_grid(path: Path) -> tuple[Grid, Path, list[Cell]]:
+    """The file's settings, the sweep's folder and its cells. Paths in the file start from the file's own folder."""
+    try:
+        grid = Grid.model_validate(yaml.safe_load(read_text(path)))
+    except yaml.YAMLError as error:
+        raise RegnbError(f"{path}: not YAML: {' '.join(str(error).split())}") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise RegnbError(f"{path}: {'.'.join(map(str, first['loc'][:3])) or 'the file'}: {first['msg']}.") from error
+    home = path.resolve().parent
+    notebook = (home / grid.notebook.expanduser()).resolve()
+    if notebook.suffix != ".ipynb" or not notebook.is_file():
+        raise RegnbError(f"{path}: there is no notebook {notebook}.")
+    declared = [name for name in papermill.inspect_notebook(notebook) if name != "output"]
+    if unknown := [name for name in chain(grid.parameters, *grid.grid) if name not in declared]:
+        raise RegnbError(f"{path}: {unknown_parameter(unknown[0], declared)}")
+    if sum(prod(map(len, axes.values())) for axes in grid.grid) > MAX_CELLS:
+        raise RegnbError(f"{path}: the grid has more than the limit of {MAX_CELLS} cells.")
+
+    output = (home / (grid.output or Path("outputs") / path.stem).expanduser()).resolve()
+    code = [cell["source"] for cell in json.loads(read_text(notebook))["cells"] if cell["cell_type"] == "code"]
+    cells = {}
+    for point in (dict(zip(axes, values, strict=True)) for axes in grid.grid for values in product(*axes.values())):
+        parameters = grid.parameters | point
+        key = digest(code, parameters, [_stamps(home, value) for value in parameters.values()])
+        label = re.sub(r"[^\w.=,-]+", "_", ",".join(f"{name}={value}" for name, value in point.items()))
+        cells[key] = Cell(notebook, home, output / f"{label[:100]}-{key[:8]}", point, parameters)
+    return grid, output, list(cells.values())
+
+
+def _stamps(home: Path, value: Value) -> list[tuple[str, int, int]]:
+    """Sizes and dates of the files that a parameter names, so that a changed input makes a new cell."""
+    if not isinstance(value, str) or not value or not (path := home / Path(value).expanduser()).exists():
+        return []
+    files = [path, *(path.parent / "pictures").glob("*")] if path.is_file() else path.iterdir()
+    return sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file())

@@ -1,0 +1,36 @@
+import pytest
+
+from regnb import RegnbError
+from regnb.runs.parameters import check_parameters
+
+DECLARED = (
+    'source: str = "live"\nheld_out: str = ""\nweight: float = 0.5\nbeam_width: int = 6\nallow_seen: bool = False'
+)
+
+
+def check(**injected):
+    cells = ["", "not Python!", DECLARED, "# Parameters\n" + "\n".join(f"{k} = {v!r}" for k, v in injected.items())]
+    namespace = {"In": cells, "unrelated": 1}
+    exec("\n".join(cells[2:]), namespace)
+    check_parameters(namespace)
+    return namespace
+
+
+def test_values_arrive_as_papermill_sends_them_and_leave_typed():
+    namespace = check(allow_seen="false", weight="1e-4", held_out=7, beam_width="3")
+    assert [namespace[name] for name in ("allow_seen", "weight", "held_out", "beam_width")] == [False, 1e-4, "7", 3]
+
+
+@pytest.mark.parametrize(
+    "injected",
+    [{"beam_width": value} for value in ("six", 2.5, 0, True)]
+    + [{"weight": 2}, {"weight": "nan"}, {"source": "life"}, {"allow_seen": "maybe"}, {"held_out": None}],
+)
+def test_ill_typed_values_are_named(injected):
+    with pytest.raises(RegnbError, match=f"Parameter '{next(iter(injected))}' is"):
+        check(**injected)
+
+
+def test_a_misspelt_name_gets_a_suggestion():
+    with pytest.raises(RegnbError, match="no parameter 'beamwidth'. Did you mean 'beam_width'"):
+        check(beamwidth=3)

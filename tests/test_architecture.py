@@ -1,0 +1,50 @@
+import ast
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import regnb
+
+PACKAGE = Path(regnb.__file__).parent
+# A module imports from its own folder and from earlier layers, so the stages cannot import each other.
+LAYERS = [
+    {"errors", "progress"},
+    {"corpus"},
+    {"records"},
+    {"models"},
+    {"speaker", "describer", "listener", "selection", "metrics"},
+    {"pipeline"},
+    {"scoring"},
+    {"runs", "plots"},
+    {"speed", "cli", "__init__"},
+]
+
+
+def test_imports_go_one_way():
+    depth = {name: number for number, layer in enumerate(LAYERS) for name in layer}
+    for path in PACKAGE.rglob("*.py"):
+        own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("regnb."):
+                other = node.module.split(".")[1]
+                assert other == own or depth[other] < depth[own], f"{path} imports {node.module}"
+
+
+def test_the_corpus_selection_and_text_scores_load_no_torch():
+    code = """
+import sys, regnb, regnb.cli
+mentions = regnb.load_corpus("sample").targets
+regnb.summarise(regnb.score(regnb.human(mentions), mentions)), regnb.select, regnb.Run
+assert "torch" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_every_public_name_exists():
+    assert [getattr(regnb, name).__name__ for name in regnb.__all__] == regnb.__all__
+
+
+def test_notebooks_hold_no_output(notebooks):
+    cells = [cell for path in notebooks.glob("*.ipynb") for cell in json.loads(path.read_bytes())["cells"]]
+    assert cells and not any(cell.get("outputs") or cell.get("execution_count") for cell in cells)
