@@ -60,7 +60,7 @@ book/results/pipeline-dogs/summary.jsonl: | adapters
 book/results/pipeline-cars/summary.jsonl: | $(INSTALLED)
 	$(call RECORD,02-pipeline) -p corpus agos -p held_out cars -p speaker_adapter train -p describer_adapter train
 
-book/results/reproduction/released.jsonl: | $(INSTALLED)
+book/results/reproduction/released.jsonl: | $(addprefix book/results/,$(addsuffix /summary.jsonl,tuning pipeline-dogs pipeline-cars))
 	$(call RECORD,08-reproduction)
 
 book/results/speed.csv: | adapters

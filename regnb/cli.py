@@ -91,29 +91,32 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="regnb", description="Referring expression generation in dialogue.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(run: Any, summary: str, *, pictures: bool = False, models: bool = False) -> argparse.ArgumentParser:
+    def command(run: Any, summary: str, *, pictures: bool = False, precision: str = "") -> argparse.ArgumentParser:
         sub = commands.add_parser(run.__name__, help=summary, description=summary, allow_abbrev=False)
         sub.set_defaults(run=run)
         sub.add_argument("--json", action="store_true", help="print only JSON on standard output")
         if pictures:
             sub.add_argument("--pictures", metavar="DIR", help="default: the folder `pictures` beside the table")
-        if models:
+        if precision:
             sub.add_argument("--device", default="auto", help="auto, cpu, mps, cuda or cuda:N")
-            sub.add_argument("--precision", default="auto", help="auto, float32, bfloat16 or nf4")
+            sub.add_argument(
+                "--precision", default=precision, help="auto, float32, bfloat16 or nf4 (default: %(default)s)"
+            )
         return sub
 
     corpus_help = "agos, sample or the path of a table"
     command(check, "Read a corpus and count what it holds.", pictures=True).add_argument("corpus", help=corpus_help)
     command(fetch, "Download a corpus into $REGNB_DATA.").add_argument("corpus", choices=["agos"])
 
-    sub = command(score, "Score a system's output.", pictures=True, models=True)
+    # In float32, so that a file gets the same scores on every machine.
+    sub = command(score, "Score a system's output.", pictures=True, precision="float32")
     sub.add_argument("file", type=Path, help="JSON Lines in the authors' format, or a choices.jsonl of ours")
     sub.add_argument("--sets", help="score only these image sets, such as dogs,cars")
     sub.add_argument("--listener", metavar="MODEL", help="a SigLIP or CLIP model, for picture scores")
     sub.add_argument("--system", help="which of several systems in the file (default: rerank)")
     sub.add_argument("--corpus", default="agos", help=f"{corpus_help} (default: agos)")
 
-    sub = command(train, "Fine-tune a LoRA adapter.", pictures=True, models=True)
+    sub = command(train, "Fine-tune a LoRA adapter.", pictures=True, precision="auto")
     sub.add_argument("stage", choices=["speaker", "describer"])
     sub.add_argument("corpus", help=corpus_help)
     sub.add_argument("--held-out", default="", metavar="SETS", help="image sets to leave out of training")

@@ -19,6 +19,6 @@ def report_progress() -> None:
     """Show regnb's own notes, such as how many mentions a model trains on, on standard error."""
     logger = logging.getLogger("regnb")
     if not logger.handlers:
-        logger.addHandler(logging.StreamHandler())
+        logger.addHandler(logging.StreamHandler(sys.__stderr__))
         logger.setLevel(logging.INFO)
         logger.propagate = False

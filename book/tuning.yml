@@ -1,0 +1,13 @@
+# The settings compared before the shipped adapters were trained. The cars are held out, and no dog is scored.
+notebook: ../notebooks/02-pipeline.ipynb
+output: ../outputs/tuning
+parameters:
+  corpus: agos
+  held_out: cars
+  speaker_adapter: train
+  describer_adapter: train
+  judge: none
+  beam_width: 1 # the choice is by greedy ROUGE-L
+grid:
+  - {speaker_epochs: 1, speaker_rate: [1.5e-4, 4.0e-4, 1.0e-3]}
+  - {speaker_epochs: 2, speaker_rate: 4.0e-4}
