@@ -1,0 +1,1 @@
+"""The Minecraft Dialogue Corpus, with the referent links that it lacks derived from the Builder's actions."""

@@ -1,0 +1,65 @@
+"""Finding noun phrases in chat, with Pattern's tagger (as TextBlob ships it) and NLTK's chunker."""
+
+import re
+from typing import NamedTuple
+
+from nltk import RegexpParser, Tree
+from textblob.en import parser as tagger
+
+WORD = re.compile(r"\w+(?:-\w+)*|['’]\w+|[^\w\s]")
+ORDINAL = re.compile(r"\d+(st|nd|rd|th)|.+most")
+# The tagger learned from newspapers, and gives each word its commonest tag there.
+TAGS = {"left": "JJ", "most": "JJ", "place": "VB", "move": "VB", "'s": "VBZ", "’s": "VBZ", "tan": "JJ", "2": "CD"}
+CHUNKER = RegexpParser(r"""
+    NP: {<PRP>}
+        {<DT|PRP\$><CD|JJ.*|RB.*|VBG|VBN>*(<JJ.*|NN.*>+<CC><JJ.*>)?<JJ.*|NN.*>*<NN.*|ONE>}
+        {<CD>?<JJ.*|NN.*>*<NN.*|ONE>}
+        {<DT|PRP\$>?<CD>?<JJ.*>+}
+        {<DT|PRP\$><CD>?}
+""")
+
+
+class Token(NamedTuple):
+    word: str
+    tag: str
+    start: int
+    end: int
+
+
+def tag(text: str) -> list[Token]:
+    """The words of `text` in lower case, with Penn tags, and ONE for the "one" of "the red one"."""
+    matches = list(WORD.finditer(text))
+    tagged = tagger.find_tags([match[0].lower() for match in matches])
+    words = [word for word, _ in tagged] + ["", ""]
+    tags = [_alone(word, given) for word, given in tagged] + ["", ""]
+    for n in range(len(matches)):
+        tags[n] = _in_context(words[n : n + 3], tags[n - 1], tags[n], tags[n + 1])
+    return [Token(words[n], tags[n], *match.span()) for n, match in enumerate(matches)]
+
+
+def chunks(tokens: list[Token]) -> list[range]:
+    """Which tokens make up each base noun phrase: a head with what comes before it."""
+    tree = CHUNKER.parse([(n, token.tag) for n, token in enumerate(tokens)]) if tokens else []
+    return [range(part[0][0], part[-1][0] + 1) for part in tree if isinstance(part, Tree)]
+
+
+def _alone(word: str, given: str) -> str:
+    return "CD" if word.isdigit() else "JJ" if ORDINAL.fullmatch(word) else TAGS.get(word, given)
+
+
+def _in_context(words: list[str], before: str, own: str, after: str) -> str:
+    word, following, third = words
+    nominal = after.startswith(("NN", "JJ"))
+    if word in ("that", "this"):
+        if before.startswith(("NN", "ONE")) and word == "that":
+            return "WDT"
+        return "DT" if nominal or (following == "one" and third != "more") else "PRP"
+    if word == "one":
+        return (
+            "CD"
+            if (after.startswith("NN") or nominal and not before.startswith(("JJ", "NN"))) and before != "DT"
+            else "ONE"
+        )
+    if word == "stack" and after in ("CD", "DT"):
+        return "VB"
+    return own

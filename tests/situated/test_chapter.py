@@ -1,0 +1,72 @@
+import subprocess
+import sys
+
+import pandas as pd
+import papermill
+import pytest
+
+import regnb
+from regnb import situated
+from regnb.runs.shipped import RESULTS
+from regnb.situated.minecraft.check import draw
+
+RECORDED = RESULTS / "situated"
+
+
+@pytest.fixture
+def execute(notebooks, tmp_path):
+    def execute(**parameters):
+        [notebook] = notebooks.glob("*-situated.ipynb")
+        papermill.execute_notebook(notebook, tmp_path / "executed.ipynb", parameters, cwd=tmp_path, progress_bar=False)
+        return tmp_path / "outputs" / "situated"
+
+    return execute
+
+
+def test_a_live_run_gives_the_recorded_targets(execute, has_mdc, agos):
+    output = execute()
+    targets = regnb.read_results(output / "targets.jsonl")
+    assert len(targets) >= 500 and targets["head"].isin(["it", "that"]).sum() >= 150
+    pd.testing.assert_frame_equal(targets, regnb.read_results(RECORDED / "targets.jsonl"), atol=1e-5)
+    # Another scikit-learn may break ties between splits otherwise.
+    live, recorded = (regnb.read_results(folder / "predictions.jsonl") for folder in (output, RECORDED))
+    assert (live == recorded).to_numpy().mean() > 0.95
+
+
+def test_a_log_of_ones_own_needs_no_corpus(execute, log_folder, monkeypatch, tmp_path):
+    monkeypatch.setenv("REGNB_DATA", str(tmp_path / "nothing"))
+    output = execute(log=log_folder.name, min_count=1, leaf_size=2, slot_order="head-det-mod")
+    predictions = regnb.read_results(output / "predictions.jsonl")
+    assert (predictions["split"] == "dialogue").sum() == 20 and "mod-det-head" in predictions
+
+
+def test_the_checked_links_are_the_draw_from_the_recorded_targets():
+    """If this fails, the link rules have changed, and the new draw has to be read."""
+    targets = regnb.read_results(RECORDED / "targets.jsonl").set_index("mention")
+    checked = regnb.read_results(RECORDED / "link-check.jsonl").set_index("mention")
+    assert checked[["object", "rule"]].equals(targets.loc[draw(targets.index), ["object", "rule"]])
+    assert len(checked) == 100 and checked["correct"].mean() >= 0.85
+
+
+def test_the_recorded_tables_hold_no_corpus_text():
+    columns = {name for path in RECORDED.glob("*.jsonl") for name in regnb.read_results(path)}
+    assert "mention" in columns and not columns & {"text", "expression"}
+
+
+def test_the_planner_loads_no_torch_and_fetching_no_tagger():
+    code = """
+import sys, regnb.situated.download
+assert not {"sklearn", "nltk"} & set(sys.modules)
+from regnb.situated import *
+assert "torch" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_manual_runs_and_names_all_that_is_public(capsys, monkeypatch):
+    monkeypatch.chdir(RESULTS.parents[1])
+    manual = (RESULTS.parent / "manual" / "situated.md").read_text(encoding="utf-8")
+    assert [name for name in (*situated.__all__, *situated.HISTORY, *situated.SPACE) if f"`{name}" not in manual] == []
+    exec("\n".join(block.split("```")[0] for block in manual.split("```python\n")[1:]), {})
+    printed = capsys.readouterr().out.splitlines()
+    assert printed and all(f"# {line}\n" in manual for line in printed)
