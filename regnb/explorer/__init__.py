@@ -1,0 +1,5 @@
+"""Selection results as self-contained HTML, for notebooks, the book and files."""
+
+from regnb.explorer.views import Explorer, Selection
+
+__all__ = ["Explorer", "Selection"]

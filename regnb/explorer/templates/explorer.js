@@ -1,0 +1,81 @@
+(() => {
+  // No ids, so that one output can be shown twice on a page.
+  const root = document.currentScript.parentElement;
+  const data = JSON.parse(root.querySelector("script[type='application/json']").textContent);
+  const form = root.querySelector("form");
+  const controls = form.elements;
+  const stage = root.querySelector(".rx-card");
+  const pictures = new Map(data.pictures);
+  let current = data.cards[0];
+  let matches = data.cards;
+
+  // Mirrors pooled_scores and best in selection.py; a test compares the two.
+  function rerank(card, weight) {
+    const beam = card.rows.filter((row) => row.in_beam);
+    for (const row of beam) {
+      row.pooled = weight * Math.log(row.tim + data.epsilon) + (1 - weight) * Math.log(row.itm + data.epsilon);
+      row.systems = row.systems.filter((system) => system !== "rerank");
+    }
+    beam.sort((a, b) => b.eligible - a.eligible || b.pooled - a.pooled || b.logprob - a.logprob);
+    beam[0]?.systems.push("rerank");
+  }
+
+  const choice = (card) => card.rows.find((row) => row.systems.includes(controls.system.value));
+  const filters = {
+    errors: (card) => choice(card)?.right === false,
+    pronouns: (card) => choice(card)?.pronoun,
+    disagree: (card) => new Set(card.rows.filter((row) => row.systems.length).map((row) => row.expression)).size > 1,
+  };
+
+  function draw() {
+    controls.place.value = `${matches.indexOf(current) + 1} of ${matches.length}`;
+    if (!matches.length) {
+      stage.textContent = "No mention passes these filters.";
+      return;
+    }
+    stage.innerHTML = current.html; // escaped by the template that wrote it
+    for (const image of stage.querySelectorAll("img")) image.src = pictures.get(image.dataset.picture);
+    const chosen = choice(current);
+    stage.querySelector("mark").textContent = chosen?.expression || "…";
+    stage.querySelectorAll("tbody tr").forEach((line, place) => {
+      const row = current.rows[place];
+      line.classList.toggle("rx-chosen", row === chosen);
+      line.querySelector(".rx-systems").textContent = row.systems.join(", ");
+      if (row.in_beam) line.querySelector(".rx-pooled").textContent = row.pooled.toFixed(2);
+    });
+  }
+
+  function update() {
+    for (const card of data.cards) rerank(card, data.weight);
+    const active = Object.keys(filters).filter((name) => controls[name].checked);
+    matches = data.cards.filter((card) => active.every((name) => filters[name](card)));
+    if (!matches.includes(current)) current = matches[0] ?? current;
+    const judged = data.cards.map(choice).filter((row) => row && row.right !== null);
+    controls.tally.value = `The listener finds ${judged.filter((row) => row.right).length} of ${judged.length} targets.`;
+    controls.shown.value = data.weight.toFixed(2);
+    draw();
+  }
+
+  function move(steps) {
+    current = matches.at((matches.indexOf(current) + steps) % matches.length) ?? current;
+    draw();
+  }
+
+  form.addEventListener("input", (event) => {
+    // The slider cannot stand at exactly 2/3, so it counts only once it is moved.
+    if (event.target === controls.weight) data.weight = controls.weight.valueAsNumber;
+    update();
+  });
+  form.addEventListener("submit", (event) => event.preventDefault());
+  controls.previous.addEventListener("click", () => move(-1));
+  controls.next.addEventListener("click", () => move(1));
+  root.addEventListener("keydown", (event) => {
+    const steps = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!steps) return;
+    event.stopPropagation(); // or the book would turn its page
+    if (event.target.matches("button, [type=checkbox]")) move(steps);
+  });
+  root.querySelector(".rx-inert").remove();
+  form.hidden = false;
+  update();
+})();

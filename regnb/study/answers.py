@@ -1,0 +1,60 @@
+"""The table of answers, whether they come from the web app, from LimeSurvey or from a simulation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pandas as pd
+
+from regnb.study.folder import Study
+from regnb.study.plan import alias
+
+COLUMNS = [
+    *("participant", "sitting", "platform", "finished", "questionnaire", "system", "dialogue", "set"),
+    *("step", "check", "mention", "expression", "pictures", "target", "choice", "correct", "seconds"),
+]
+
+
+class Answer(NamedTuple):
+    picture: str
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """One person at one questionnaire."""
+
+    id: str
+    """Unique within its platform and questionnaire."""
+    questionnaire: str
+    person: str
+    """Empty for someone who came without an id."""
+    platform: str
+    answers: dict[int, Answer]
+    """By step, from 0."""
+    study_id: str = ""
+    session_id: str = ""
+
+
+def pseudonyms(study: Study, sitting: Sitting) -> dict[str, str]:
+    own = alias(study.plan.secret, "sitting", sitting.platform, sitting.questionnaire, sitting.id)
+    # The letters in front keep spreadsheets from reading 12e345 as a number.
+    return {"participant": f"p{alias(study.plan.secret, 'person', sitting.person or own)}", "sitting": f"s{own}"}
+
+
+def answers_table(study: Study, sittings: Sequence[Sitting]) -> pd.DataFrame:
+    rows, ids = [], study.plan.pictures
+    for sitting in sittings:
+        questionnaire = study.questionnaires[sitting.questionnaire]
+        shared = pseudonyms(study, sitting) | questionnaire.model_dump(include={"system", "dialogue", "set"})
+        shared |= {"platform": sitting.platform, "questionnaire": questionnaire.code}
+        shared |= {"finished": len(sitting.answers) == len(questionnaire.steps)}
+        for number, (picture, seconds) in sitting.answers.items():
+            step = questionnaire.steps[number]
+            rows.append(
+                shared
+                | {"step": number + 1, "check": step.check, "mention": step.mention, "expression": step.expression}
+                | {"pictures": len(step.pictures), "target": ids[step.target], "choice": ids[picture]}
+                | {"correct": int(picture == step.target), "seconds": seconds}
+            )
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"seconds": float})

@@ -1,0 +1,130 @@
+"""The pages that participants see.
+
+Every address is relative and at one depth, so the app works under any prefix behind a proxy.
+"""
+
+import logging
+import random
+import re
+import secrets
+import sqlite3
+
+from flask import Flask, Response, abort, redirect, request, send_from_directory
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from regnb.study.folder import PICTURES, Study
+from regnb.study.pages import STATIC, render
+from regnb.study.store import Progress, Store, Visitor
+from regnb.study.texts import read_texts
+
+COOKIE, COOKIE_SECONDS = "regnb-browser", 90 * 24 * 3600
+ID = re.compile(r"[\w.@+-]{0,100}")
+BROWSER = re.compile(r"[0-9a-f]{32}")
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",  # a sitting's address is its key
+    "X-Content-Type-Options": "nosniff",
+}
+NOTHING_LEFT = "You have seen all the pictures in this study, so there is nothing more for you to do. Thank you."
+DECLINED = (
+    "Nothing was stored. If you came from Prolific, please return your submission there. You can close this page."
+)
+UNSAVED = "That could not be saved. Your earlier answers are safe. Please go back and try again in a moment."
+
+logger = logging.getLogger("regnb")
+
+
+def create_app(study: Study, store: Store) -> Flask:
+    texts = read_texts(study.folder)
+    settings = texts.settings
+    app = Flask(__name__, static_folder=STATIC)
+    app.config["SEND_FILE_MAX_AGE_DEFAULT"] = 3600
+
+    def notice(text: str, status: int = 200) -> ResponseReturnValue:
+        return render("notice.html", title=settings.title, text=text), status
+
+    def progress_of(token: str) -> Progress:
+        return store.progress(token) or abort(404)
+
+    @app.get("/")
+    def welcome() -> ResponseReturnValue:
+        visitor = _visitor()
+        if token := store.find(visitor):
+            return redirect(f"sitting-{token}", 303)
+        return render("welcome.html", title=settings.title, texts=texts, browser=visitor.browser)
+
+    @app.post("/")
+    def consent() -> ResponseReturnValue:
+        if request.form.get("consent") != "yes":
+            return notice(DECLINED)
+        visitor = _visitor()
+        if not (token := store.start(visitor, 60 * settings.abandoned_after_minutes)):
+            return notice(NOTHING_LEFT)
+        response = redirect(f"sitting-{token}", 303)
+        response.set_cookie(COOKIE, visitor.browser, max_age=COOKIE_SECONDS, httponly=True, samesite="Lax")
+        return response
+
+    @app.get("/sitting-<token>")
+    def question(token: str) -> ResponseReturnValue:
+        progress = progress_of(token)
+        if progress.finished:
+            address = settings.way_back(prolific=progress.platform == "prolific")
+            return render("finished.html", title=settings.title, code=settings.completion_code, address=address)
+        questionnaire, number = progress.questionnaire, progress.answered
+        step = questionnaire.steps[number]
+        order = list(step.pictures)
+        if not step.check:  # which names a picture by its place
+            random.Random(f"{token}:{number}").shuffle(order)
+        place = {"number": number + 1, "total": len(questionnaire.steps)}
+        pictures = {name: f"{PICTURES}/{name}" for name in order}
+        return render(
+            "question.html", title=settings.title, lines=questionnaire.lines, step=step, pictures=pictures, **place
+        )
+
+    @app.post("/sitting-<token>")
+    def answer(token: str) -> ResponseReturnValue:
+        progress = progress_of(token)
+        # Any other step's form comes from a second click or an old tab.
+        if not progress.finished and request.form.get("step") == str(progress.answered + 1):
+            picture = request.form.get("picture", "")
+            if picture not in progress.questionnaire.steps[progress.answered].pictures:
+                abort(400, "Please go back and choose one of the pictures.")
+            store.answer(progress, picture)
+        return redirect(f"sitting-{token}", 303)
+
+    @app.get(f"/{PICTURES}/<name>")
+    def picture(name: str) -> ResponseReturnValue:
+        if name not in study.plan.pictures:
+            abort(404)
+        return send_from_directory(study.folder.resolve() / PICTURES, name)
+
+    @app.errorhandler(HTTPException)
+    def refuse(error: HTTPException) -> ResponseReturnValue:
+        lost = "There is no such page. Please open the link that you were given again."
+        return notice(lost if error.code == 404 else str(error.description), error.code or 500)
+
+    @app.errorhandler(sqlite3.Error)
+    def apologise(error: sqlite3.Error) -> ResponseReturnValue:
+        logger.error("The database in %s failed: %s.", study.folder, error)
+        return notice(UNSAVED, 503)
+
+    @app.after_request
+    def protect(response: Response) -> Response:
+        response.headers.update(HEADERS)
+        response.headers.setdefault("Cache-Control", "no-store")  # so that Back shows the current question
+        return response
+
+    return app
+
+
+def _visitor() -> Visitor:
+    given = {name.lower(): value.strip().lower() for name, value in request.args.items()}
+    ids = {name: given.get(name, "") for name in ("prolific_pid", "participant", "study_id", "session_id")}
+    if faulty := [name for name, value in ids.items() if not ID.fullmatch(value)]:
+        abort(400, f"The {faulty[0].upper()} in this link is not an id. Please tell the person who sent it to you.")
+    # The consent form carries the value that the cookie will have, so a double click starts one sitting.
+    known = request.cookies.get(COOKIE) or request.form.get("browser", "")
+    browser = known if BROWSER.fullmatch(known) else secrets.token_hex(16)
+    platform = "prolific" if ids["prolific_pid"] else "web"
+    return Visitor(browser, ids["prolific_pid"] or ids["participant"], platform, ids["study_id"], ids["session_id"])

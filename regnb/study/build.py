@@ -1,0 +1,134 @@
+"""From systems' expressions to a study's folder."""
+
+import logging
+import secrets
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import get_args
+
+import pandas as pd
+
+from regnb.corpus import Corpus, Mention, Picture
+from regnb.errors import RegnbError
+from regnb.explorer.thumbnails import jpeg
+from regnb.pipeline import human, look_up
+from regnb.records.atomic import write_files
+from regnb.records.outputs import read_output
+from regnb.records.sheets import csv_bytes
+from regnb.study.folder import PICTURES, PLAN, Study
+from regnb.study.plan import History, Plan, Questionnaire, alias
+from regnb.study.questions import ask, outermost, with_checks
+from regnb.study.texts import default_texts
+
+CHECK_EVERY = 25
+MAX_IN_PLAY = 50
+PIXELS = 512
+
+logger = logging.getLogger("regnb")
+
+
+def read_choices(tables: Sequence[str], corpus: Corpus) -> pd.DataFrame:
+    """Join files of choices. `NAME=FILE` calls a file's only system NAME, or each of several `NAME:system`."""
+    parts = []
+    for table in tables:
+        name, path = table.split("=", 1) if "=" in table and not Path(table).exists() else ("", table)
+        part = read_output(Path(path).expanduser(), corpus)
+        if name:
+            part["system"] = name if part["system"].nunique() == 1 else f"{name}:" + part["system"]
+        parts.append(part)
+    return pd.concat(parts, ignore_index=True)
+
+
+def build_study(
+    choices: pd.DataFrame,
+    corpus: Corpus,
+    folder: str | Path,
+    *,
+    systems: Sequence[str] = (),
+    history: History = "source",
+    check_every: int = CHECK_EVERY,
+) -> Study:
+    """Write a questionnaire for each dialogue and source into a new folder.
+
+    The sources are `systems`, or else all those in `choices` and `human`, the corpus's own expressions.
+    Earlier mentions keep the source's words, or with `history="players"` show the corpus's.
+    """
+    folder = Path(folder).expanduser()
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise RegnbError(f"{folder} is not an empty folder. Answers belong to one build, so choose a new one.")
+    if history not in get_args(History):
+        raise RegnbError(f"history is {history!r}; it must be 'source' or 'players'.")
+    if check_every < 1:
+        raise RegnbError(f"check_every is {check_every}; it must be at least 1.")
+
+    sources = _sources(choices, corpus, systems)
+    mentions = _showable({mention for said in sources.values() for mention in said})
+    secret = secrets.token_hex(16)
+    files = {picture: f"{alias(secret, 'picture', picture.id)}.jpg" for m in mentions for picture in m.context}
+    silent = [mention for mention in corpus.mentions if not mention.expression]
+    questionnaires = []
+    for dialogue in corpus.dialogues:
+        asked = outermost(mention for mention in mentions if mention.dialogue is dialogue)
+        gaps = [mention for mention in silent if mention.dialogue is dialogue]
+        for system, expressions in sources.items():
+            if said := {mention: expressions[mention] for mention in asked if mention in expressions}:
+                lines, questions = ask(said, gaps, history, files)
+                names = {"system": system, "dialogue": dialogue.id, "set": dialogue.set}
+                code = "q" + alias(secret, "questionnaire", system, dialogue.id)
+                steps = with_checks(questions, check_every)
+                questionnaires.append(Questionnaire(code=code, lines=lines, steps=steps, **names))
+    if unchecked := [q for q in questionnaires if not any(step.check for step in q.steps)]:
+        logger.warning(
+            "%d questionnaires have under %d questions, and so no attention check.", len(unchecked), check_every
+        )
+
+    ids = {name: picture.id for picture, name in files.items()}
+    _write(
+        folder,
+        Plan(secret=secret, corpus=corpus.name, history=history, pictures=ids, questionnaires=questionnaires),
+        files,
+    )
+    study = Study(folder)
+    write_files({folder / "questionnaires.csv": csv_bytes(study.overview())})
+    return study
+
+
+def _sources(choices: pd.DataFrame, corpus: Corpus, systems: Sequence[str]) -> dict[str, dict[Mention, str]]:
+    if absent := [name for name in ("mention", "system", "expression") if name not in choices]:
+        raise RegnbError(f"The table has no column {absent[0]!r}. Give a table of choices.")
+    if not (twice := choices[choices.duplicated(["mention", "system"])]).empty:
+        system, name = twice.iloc[0][["system", "mention"]]
+        raise RegnbError(f"System {system!r} has mention {name} twice. To tell files apart, give each as NAME=FILE.")
+    if "human" not in set(choices["system"]):
+        # People are compared on the mentions that the chosen systems cover.
+        chosen = choices[choices["system"].isin(systems)]
+        covered = dict.fromkeys(look_up(corpus.targets, choices if chosen.empty else chosen))
+        choices = pd.concat([choices, human(list(covered))])
+    sources = {
+        system: dict(zip(look_up(corpus.targets, rows), rows["expression"].fillna(""), strict=True))
+        for system, rows in choices.groupby("system", sort=False)
+    }
+    if unknown := [name for name in systems if name not in sources]:
+        raise RegnbError(f"There are no expressions from {unknown[0]!r}. The sources are {', '.join(sources)}.")
+    return {name: sources[name] for name in systems or sources}
+
+
+def _showable(mentions: set[Mention]) -> list[Mention]:
+    if lacking := sorted({mention.dialogue.set for mention in mentions if not mention.dialogue.pictured}):
+        logger.warning("Left out, because pictures are missing: %s.", ", ".join(lacking))
+    shown = sorted((mention for mention in mentions if mention.dialogue.pictured), key=lambda mention: mention.id)
+    if not shown:
+        raise RegnbError("There is nothing to ask: the tables have no mention in a set with all its pictures.")
+    if crowded := [mention for mention in shown if len(mention.context) > MAX_IN_PLAY]:
+        raise RegnbError(
+            f"Mention {crowded[0].id} has {len(crowded[0].context)} pictures in play, and a question can show "
+            f"{MAX_IN_PLAY}. Name fewer in the corpus's context column."
+        )
+    return shown
+
+
+def _write(folder: Path, plan: Plan, files: Mapping[Picture, str]) -> None:
+    # Encoding the pictures again drops their metadata, which may hold a title or a place.
+    contents = {folder / PICTURES / name: jpeg(picture, PIXELS) for picture, name in files.items()}
+    contents |= {folder / name: text.encode() for name, text in default_texts().items()}
+    write_files(contents | {folder / PLAN: plan.model_dump_json().encode()})

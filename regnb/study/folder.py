@@ -1,0 +1,59 @@
+"""A built study on disk."""
+
+import json
+import math
+from pathlib import Path
+
+import pandas as pd
+from IPython.display import HTML
+from pydantic import ValidationError
+
+from regnb.corpus.files import read_text
+from regnb.errors import RegnbError
+from regnb.explorer.thumbnails import data_address
+from regnb.study.pages import STATIC, render
+from regnb.study.plan import VERSION, Plan
+
+PLAN, PICTURES = "study.json", "pictures"
+
+
+class Study:
+    """The study in a folder that `build_study` wrote."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder).expanduser()
+        self.plan = _read_plan(self.folder / PLAN)
+        self.questionnaires = {questionnaire.code: questionnaire for questionnaire in self.plan.questionnaires}
+
+    def overview(self) -> pd.DataFrame:
+        """A row for each questionnaire, with its estimated `minutes`."""
+        return pd.DataFrame(
+            {"questionnaire": q.code, "system": q.system, "dialogue": q.dialogue, "set": q.set}
+            | {"questions": sum(not step.check for step in q.steps), "checks": sum(step.check for step in q.steps)}
+            | {"minutes": math.ceil(q.minutes)}
+            for q in self.questionnaires.values()
+        )
+
+    def preview(self, questionnaire: str, step: int = 1) -> HTML:
+        """A step, counted from 1, as a participant sees it."""
+        if questionnaire not in self.questionnaires:
+            raise RegnbError(f"{self.folder} has no questionnaire {questionnaire!r}. `overview()` lists them.")
+        chosen = self.questionnaires[questionnaire]
+        if not 1 <= step <= len(chosen.steps):
+            raise RegnbError(f"step is {step}; it must be between 1 and {len(chosen.steps)}.")
+        shown = chosen.steps[step - 1]
+        pictures = {name: data_address((self.folder / PICTURES / name).read_bytes()) for name in shown.pictures}
+        style = read_text(STATIC / "study.css")
+        return HTML(render("preview.html", lines=chosen.lines, step=shown, pictures=pictures, style=style))
+
+
+def _read_plan(path: Path) -> Plan:
+    if not path.is_file():
+        raise RegnbError(f"{path.parent} holds no study. Make one with `regnb study build`.")
+    try:
+        stored = json.loads(read_text(path))
+        if stored["version"] > VERSION:
+            raise RegnbError(f"{path} has format version {stored['version']}. Upgrade regnb to read it.")
+        return Plan.model_validate(stored)
+    except (json.JSONDecodeError, KeyError, TypeError, ValidationError) as error:
+        raise RegnbError(f"{path} is damaged, or is not a study. Restore it from a copy.") from error

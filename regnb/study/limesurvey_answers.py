@@ -1,0 +1,66 @@
+"""Responses as LimeSurvey exports them."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from regnb.corpus.sheets import read_sheet
+from regnb.errors import RegnbError
+from regnb.study.answers import Answer, Sitting
+from regnb.study.folder import Study
+from regnb.study.limesurvey import AGREED, CONSENT, PERSON, answer_code, question_code
+from regnb.study.plan import Questionnaire
+
+HOW = "Export all columns, with question codes as headings and answer codes as responses."
+
+
+def read_responses(study: Study, paths: Sequence[Path]) -> list[Sitting]:
+    """A response that is in several exports counts once, in its fullest form."""
+    sittings: dict[tuple[str, str], Sitting] = {}
+    for sitting in (sitting for path in paths for sitting in _read(study, path)):
+        key = sitting.questionnaire, sitting.id
+        sittings[key] = max(sitting, sittings.get(key, sitting), key=lambda version: len(version.answers))
+    return list(sittings.values())
+
+
+def _read(study: Study, path: Path) -> Iterator[Sitting]:
+    try:
+        rows = read_sheet(path, ("id", CONSENT))
+    except RegnbError as error:
+        raise RegnbError(f"{error} {HOW}" if "has the columns" in str(error) else str(error)) from error
+    for row, cells in rows:
+        try:
+            if sitting := _sitting(study, {name: cell.lower() for name, cell in cells.items()}):
+                yield sitting
+        except RegnbError as error:
+            raise RegnbError(f"{path}, row {row}: {error}") from None
+
+
+def _sitting(study: Study, cells: dict[str, str]) -> Sitting | None:
+    if not cells.get(CONSENT):  # someone who left at the first page
+        return None
+    if cells[CONSENT] != AGREED:
+        raise RegnbError(f"{CONSENT} is {cells[CONSENT]!r}, which is not an answer code. {HOW}")
+    if not cells.get("id"):
+        raise RegnbError("the id cell is empty.")
+    questionnaire = _answered(study, cells)
+    answers = {}
+    for number, step in enumerate(questionnaire.steps):
+        column = question_code(questionnaire, number)
+        pictures = {answer_code(place): name for place, name in enumerate(step.pictures)}
+        if column not in cells:
+            raise RegnbError(f"there is no cell for question {column}. {HOW}")
+        if cells[column] in pictures:
+            answers[number] = Answer(pictures[cells[column]])
+        elif cells[column]:
+            raise RegnbError(f"{column} is {cells[column]!r}, which is not one of its answer codes. {HOW}")
+    person = cells.get(PERSON.lower(), "")
+    # Two imports of one file number their responses alike, so the person is part of the id.
+    return Sitting(f"{cells['id']}:{person}", questionnaire.code, person, "limesurvey", answers)
+
+
+def _answered(study: Study, cells: dict[str, str]) -> Questionnaire:
+    codes = {column.rpartition("n")[0] for column in cells} & study.questionnaires.keys()
+    if len(codes) != 1:
+        found = "several questionnaires" if codes else f"no questionnaire in {study.folder}"
+        raise RegnbError(f"the columns belong to {found}. Give each survey's own export.")
+    return study.questionnaires[codes.pop()]

@@ -1,0 +1,72 @@
+"""What `study.json` holds. Pictures are known here by their file names, which say nothing about them."""
+
+import hmac
+from typing import Literal
+
+from pydantic import BaseModel
+
+VERSION = 1
+# Assumptions for setting pay, not measurements.
+OPENING_MINUTES, WORDS_A_MINUTE, SECONDS_A_STEP = 2, 200, 8
+
+History = Literal["source", "players"]
+
+
+class Line(BaseModel):
+    speaker: str
+    """A letter; empty for a task or an attention check."""
+    text: str
+
+
+class Step(BaseModel):
+    """A question or, without a mention, an attention check."""
+
+    mention: str | None
+    earlier: int
+    """How many of the questionnaire's lines come before `opening`."""
+    opening: Line
+    """The current message, up to the expression."""
+    expression: str
+    pictures: list[str]
+    target: str
+
+    @property
+    def check(self) -> bool:
+        return self.mention is None
+
+    @property
+    def prompt(self) -> str:
+        if self.check:
+            return f"{self.opening.text}{self.expression}."
+        return "Which picture do the highlighted words refer to?"
+
+
+class Questionnaire(BaseModel):
+    code: str
+    system: str
+    dialogue: str
+    set: str
+    lines: list[Line]
+    steps: list[Step]
+
+    @property
+    def minutes(self) -> float:
+        """The time to read the instructions, to read the dialogue once and to make each choice."""
+        words = sum(len(line.text.split()) for line in self.lines)
+        return OPENING_MINUTES + words / WORDS_A_MINUTE + len(self.steps) * SECONDS_A_STEP / 60
+
+
+class Plan(BaseModel):
+    format: Literal["regnb-study"] = "regnb-study"
+    version: int = VERSION
+    secret: str
+    corpus: str
+    history: History
+    pictures: dict[str, str]
+    """The corpus's id for each file name."""
+    questionnaires: list[Questionnaire]
+
+
+def alias(secret: str, *names: str) -> str:
+    """A stand-in for a name, from which nobody without the study's secret can tell the name."""
+    return hmac.digest(secret.encode(), repr(names).encode(), "sha256").hex()[:12]

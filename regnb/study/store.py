@@ -1,0 +1,170 @@
+"""Who has which questionnaire, and their answers, in SQLite."""
+
+import random
+import secrets
+import sqlite3
+import threading
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+
+from regnb.errors import RegnbError
+from regnb.study.answers import Answer, Sitting
+from regnb.study.folder import Study
+from regnb.study.plan import Questionnaire, alias
+
+DATABASE, VERSION = "answers.sqlite", 1
+SCHEMA = (
+    "CREATE TABLE study (id TEXT NOT NULL)",
+    """CREATE TABLE sittings (
+        id INTEGER PRIMARY KEY, token TEXT NOT NULL UNIQUE, questionnaire TEXT NOT NULL,
+        person TEXT NOT NULL, platform TEXT NOT NULL, study_id TEXT NOT NULL, session_id TEXT NOT NULL,
+        browser TEXT NOT NULL, started REAL NOT NULL)""",
+    """CREATE TABLE answers (
+        sitting INTEGER NOT NULL REFERENCES sittings, step INTEGER NOT NULL, picture TEXT NOT NULL,
+        failed_check INTEGER NOT NULL, answered REAL NOT NULL, PRIMARY KEY (sitting, step)) WITHOUT ROWID""",
+    f"PRAGMA user_version = {VERSION}",
+)
+
+
+@dataclass(frozen=True)
+class Visitor:
+    browser: str
+    """A random value in a cookie."""
+    person: str = ""
+    platform: str = "web"
+    study_id: str = ""
+    session_id: str = ""
+
+
+@dataclass(frozen=True)
+class Progress:
+    sitting: int
+    questionnaire: Questionnaire
+    platform: str
+    answered: int
+
+    @property
+    def finished(self) -> bool:
+        return self.answered == len(self.questionnaire.steps)
+
+
+class Store:
+    """Safe to share between threads. Whatever a method writes is on disk when it returns."""
+
+    def __init__(self, study: Study, clock: Callable[[], float] = time.time) -> None:
+        self._study, self._clock, self._lock = study, clock, threading.Lock()
+        path, identity = study.folder / DATABASE, alias(study.plan.secret, "study")
+        try:
+            self._database = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+            self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+            with self._transaction() as database:
+                [version] = database.execute("PRAGMA user_version").fetchone()
+                if version > VERSION:
+                    raise RegnbError(f"{path} has format version {version}. Upgrade regnb to read it.")
+                if version == 0:
+                    for statement in SCHEMA:
+                        database.execute(statement)
+                    database.execute("INSERT INTO study VALUES (?)", [identity])
+                if database.execute("SELECT id FROM study").fetchone() != (identity,):
+                    raise RegnbError(f"{path} holds the answers to another study.")
+        except sqlite3.Error as error:
+            raise RegnbError(f"{path}: {error}.") from error
+
+    def close(self) -> None:
+        with self._lock:
+            self._database.close()
+
+    def find(self, visitor: Visitor) -> str | None:
+        """The token of the visitor's sitting."""
+        with self._lock:
+            return self._find(visitor)
+
+    def start(self, visitor: Visitor, patience: float) -> str | None:
+        """The token of the visitor's sitting, begun now if need be; None if they have seen every image set.
+
+        A sitting that has been idle for `patience` seconds no longer holds its questionnaire.
+        """
+        with self._transaction() as database:
+            if token := self._find(visitor):
+                return token
+            if not (code := self._neediest(visitor.person, patience)):
+                return None
+            token = secrets.token_hex(16)
+            database.execute(
+                "INSERT INTO sittings VALUES "
+                "(NULL, :token, :code, :person, :platform, :study_id, :session_id, :browser, :now)",
+                asdict(visitor) | {"token": token, "code": code, "now": self._clock()},
+            )
+            return token
+
+    def progress(self, token: str) -> Progress | None:
+        with self._lock:
+            row = self._database.execute(
+                "SELECT id, questionnaire, platform, (SELECT count(*) FROM answers WHERE sitting = id) "
+                "FROM sittings WHERE token = ?",
+                [token],
+            ).fetchone()
+        return Progress(row[0], self._study.questionnaires[row[1]], row[2], row[3]) if row else None
+
+    def answer(self, progress: Progress, picture: str) -> None:
+        """Answer the next step. Of two answers to one step, the first stands."""
+        step = progress.questionnaire.steps[progress.answered]
+        row = progress.sitting, progress.answered, picture, step.check and picture != step.target, self._clock()
+        with self._lock:
+            self._database.execute("INSERT OR IGNORE INTO answers VALUES (?, ?, ?, ?, ?)", row)
+
+    def sittings(self) -> list[Sitting]:
+        with self._transaction() as database:
+            rows = database.execute(
+                "SELECT id, questionnaire, person, platform, study_id, session_id, started FROM sittings ORDER BY id"
+            ).fetchall()
+            given = database.execute("SELECT sitting, step, picture, answered FROM answers ORDER BY 1, 2").fetchall()
+        latest = {row[0]: row[-1] for row in rows}
+        answers: dict[int, dict[int, Answer]] = defaultdict(dict)
+        for sitting, step, picture, answered in given:
+            answers[sitting][step] = Answer(picture, round(answered - latest[sitting], 2))
+            latest[sitting] = answered
+        return [
+            Sitting(str(number), code, person, platform, answers[number], study_id, session_id)
+            for number, code, person, platform, study_id, session_id, _ in rows
+        ]
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._lock, self._database as database:
+            database.execute("BEGIN IMMEDIATE")
+            yield database
+
+    def _find(self, visitor: Visitor) -> str | None:
+        # A person's id is no secret, so going on with a sitting also takes its session id or its browser.
+        proof = "session_id = :session_id" if visitor.person and visitor.session_id else "browser = :browser"
+        row = self._database.execute(
+            f"SELECT token FROM sittings WHERE :person IN (person, '') AND {proof} ORDER BY id DESC", asdict(visitor)
+        ).fetchone()
+        return row[0] if row else None
+
+    def _neediest(self, person: str, patience: float) -> str | None:
+        """The questionnaire with the fewest usable sittings, among the image sets that are new to this person."""
+        held: Counter[str] = Counter()
+        finished: Counter[str] = Counter()
+        by_system: Counter[str] = Counter()
+        seen = set()
+        for code, owner, answered, failed, latest in self._database.execute(
+            "SELECT questionnaire, person, count(step), max(failed_check), coalesce(max(answered), started) "
+            "FROM sittings LEFT JOIN answers ON sitting = id GROUP BY id"
+        ):
+            questionnaire = self._study.questionnaires[code]
+            if person and owner == person:
+                seen.add(questionnaire.set)
+            done = answered == len(questionnaire.steps)
+            if not failed and (done or self._clock() - latest < patience):
+                held[code] += 1
+                finished[code] += done
+                by_system[questionnaire.system] += 1
+        fresh = [q for q in self._study.questionnaires.values() if q.set not in seen]
+        random.shuffle(fresh)
+        # Among equals, one that is only being worked on comes first, as that person may yet leave.
+        return min(fresh, key=lambda q: (held[q.code], finished[q.code], by_system[q.system])).code if fresh else None

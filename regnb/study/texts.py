@@ -1,0 +1,69 @@
+"""The three files in a study's folder that are the researcher's to edit."""
+
+import logging
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from regnb.corpus.files import read_text
+from regnb.errors import RegnbError, needs_extra
+
+DEFAULTS = Path(__file__).parent / "defaults"
+SETTINGS, INSTRUCTIONS, CONSENT = "settings.yml", "instructions.md", "consent.md"
+PROLIFIC = "https://app.prolific.com/submissions/complete?cc={code}"
+UNFILLED = "[FILL IN"
+
+logger = logging.getLogger("regnb")
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
+
+    title: str = Field(min_length=1, max_length=150)
+    completion_code: str = Field(pattern=r"^[A-Za-z0-9_-]+$")
+    completion_url: str = Field("", pattern=r"^(https?://\S+)?$")
+    abandoned_after_minutes: float = Field(20, gt=0)
+
+    def way_back(self, prolific: bool) -> str:
+        """Where a participant goes at the end; empty for nowhere."""
+        address = (self.completion_url or (PROLIFIC if prolific else "")).replace("{code}", self.completion_code)
+        return quote(address, safe="%/:?#[]@!$&()*+,;=")
+
+
+@dataclass(frozen=True)
+class Texts:
+    settings: Settings
+    instructions: str
+    """HTML, like `consent`."""
+    consent: str
+
+
+def default_texts() -> dict[str, str]:
+    texts = {name: read_text(DEFAULTS / name) for name in (SETTINGS, INSTRUCTIONS, CONSENT)}
+    return texts | {SETTINGS: texts[SETTINGS].replace("RANDOM", f"C{secrets.token_hex(4).upper()}")}
+
+
+def read_texts(folder: Path) -> Texts:
+    with needs_extra("study"):
+        from markdown_it import MarkdownIt
+
+    instructions, consent = (read_text(folder / name) for name in (INSTRUCTIONS, CONSENT))
+    if UNFILLED in consent:
+        logger.warning("%s still has blanks to fill in.", folder / CONSENT)
+    markdown = MarkdownIt("commonmark", {"html": False})
+    return Texts(_read_settings(folder / SETTINGS), markdown.render(instructions), markdown.render(consent))
+
+
+def _read_settings(path: Path) -> Settings:
+    try:
+        # This loader reads every value as text, so that a code such as 0123 or 1E5 stays as typed.
+        return Settings.model_validate(yaml.load(read_text(path), yaml.BaseLoader))
+    except yaml.YAMLError as error:
+        raise RegnbError(f"{path}: not YAML. Put quotation marks round text that holds a colon.\n{error}") from error
+    except ValidationError as error:
+        problems = [f"{path}: {'.'.join(map(str, e['loc'])) or 'the file'}: {e['msg']}." for e in error.errors()]
+        raise RegnbError("\n".join(problems)) from error
