@@ -1,10 +1,10 @@
 """Cosines from any listener's embeddings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from regnb.corpus import Mention
+from regnb.corpus import Mention, Picture
 from regnb.listener import Listener
 
 
@@ -15,13 +15,22 @@ def text_cosines(listener: Listener, texts: Sequence[str], others: Sequence[str]
 
 def picture_cosines(listener: Listener, mentions: Sequence[Mention], texts: Sequence[str]) -> list[np.ndarray]:
     """For each text, its cosine with every picture in play at the mention beside it."""
-    vectors = _texts(listener, texts)
-    pictures = list(dict.fromkeys(picture for mention in mentions for picture in mention.context))
-    seen = dict(zip(pictures, _unit(listener.embed_pictures(pictures)), strict=True)) if pictures else {}
+    vectors, seen = _texts(listener, texts), _pictures(listener, mentions)
     return [
         np.array([seen[picture] @ vectors[text] for picture in mention.context])
         for mention, text in zip(mentions, texts, strict=True)
     ]
+
+
+def contest(mention: Mention, scores: np.ndarray) -> tuple[np.ndarray, int]:
+    """The [..., pictures in play] scores, and the target's place among them.
+
+    Several referents count as one target that has the lowest of their scores: it wins only if they all beat the rest.
+    """
+    if len(mention.referents) == 1:
+        return scores, mention.context.index(mention.target)
+    meant = np.array([picture in mention.referents for picture in mention.context])
+    return np.concatenate([scores[..., meant].min(axis=-1, keepdims=True), scores[..., ~meant]], axis=-1), 0
 
 
 def listener_name(listener: Listener) -> str:
@@ -29,7 +38,12 @@ def listener_name(listener: Listener) -> str:
     return type(listener).__name__ if type(listener).__str__ is object.__str__ else str(listener)
 
 
-def _texts(listener: Listener, texts: Sequence[str]) -> dict[str, np.ndarray]:
+def _pictures(listener: Listener, mentions: Sequence[Mention]) -> dict[Picture, np.ndarray]:
+    pictures = list(dict.fromkeys(picture for mention in mentions for picture in mention.context))
+    return dict(zip(pictures, _unit(listener.embed_pictures(pictures)), strict=True)) if pictures else {}
+
+
+def _texts(listener: Listener, texts: Iterable[str]) -> dict[str, np.ndarray]:
     """Equal texts get one vector, so that their scores tie exactly."""
     distinct = list(dict.fromkeys(texts))
     return dict(zip(distinct, _unit(listener.embed_texts(distinct)), strict=True)) if distinct else {}

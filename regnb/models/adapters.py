@@ -81,10 +81,12 @@ def find_adapter(adapter: str | Path | None, role: str, base: Checkpoint) -> Ada
     """`"auto"` is the shipped adapter if it belongs to this base model, and otherwise none."""
     if adapter is None or adapter == "none":
         return None
-    if adapter != "auto":
-        return Adapter(adapter)
-    shipped = Adapter(SHIPPED / role)
-    return shipped if shipped.card["base"] == base.name else None
+    return shipped_adapter(role, base.name) if adapter == "auto" else Adapter(adapter)
+
+
+def shipped_adapter(role: str, model: str) -> Adapter | None:
+    shipped = (Adapter(card.parent) for card in SHIPPED.glob(f"*/{CARD}"))
+    return next((adapter for adapter in shipped if (adapter.card["role"], adapter.card["base"]) == (role, model)), None)
 
 
 def holds(folder: Path, key: str) -> bool:

@@ -54,7 +54,7 @@ class Checkpoint:
                 load_in_4bit=True,
                 bnb_4bit_quant_type="nf4",
                 bnb_4bit_compute_dtype=self.dtype,
-                llm_int8_skip_modules=["lm_head", "model.vision_model", "model.connector"],
+                llm_int8_skip_modules=["lm_head", "model.vision_model", "model.connector", "model.embed_tokens"],
             )
         # "sequential" fills one GPU before it uses the next, so only a model that needs several gets them.
         device_map = "sequential" if self.device == "cuda" else self.device

@@ -10,13 +10,15 @@ class Recipe:
     rate: float
     epochs: int = 1
     batch_size: int = 4
+    accumulation: int = 1
+    """How many batches make one step."""
     rank: int = 16
     alpha: int = 32
     dropout: float = 0.0
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for name in ("rate", "epochs", "batch_size", "rank", "alpha"):
+        for name in ("rate", "epochs", "batch_size", "accumulation", "rank", "alpha"):
             if not getattr(self, name) > 0:
                 raise RegnbError(f"{name} is {getattr(self, name)}; it must be above 0.")
         if not 0 <= self.dropout < 1:

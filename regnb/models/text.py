@@ -1,6 +1,8 @@
 """Users' text on its way into a model."""
 
+import logging
 import re
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -12,13 +14,22 @@ def unmarked(text: str) -> str:
     return re.sub(r"([<>])(?=\1)", r"\1 ", text)
 
 
-def encode_text(tokenizer: Any, text: str) -> list[int]:
-    """Tokenise so that text which spells a control token, such as `</s>`, stays text.
+def inert(tokenizer: Any, text: str) -> str:
+    """Break up text that spells a control token, such as `</s>`, so that it stays text.
 
     `split_special_tokens` is not enough: T5's ordinary vocabulary holds its control tokens too.
     """
-    spaced = _control_tokens(tokenizer).sub(lambda found: f"{found[0][0]} {found[0][1:]}", text)
-    return tokenizer.encode(spaced, add_special_tokens=False, verbose=False)
+    return _control_tokens(tokenizer).sub(lambda found: f"{found[0][0]} {found[0][1:]}", text)
+
+
+def encode_text(tokenizer: Any, text: str) -> list[int]:
+    return tokenizer.encode(inert(tokenizer, text), add_special_tokens=False, verbose=False)
+
+
+def report_cuts(role: str, tokenizer: Any, prompts: Sequence[str], limit: int) -> None:
+    if cut := sum(len(encode_text(tokenizer, prompt)) > limit for prompt in prompts):
+        message = "%d of the %s's %d prompts are longer than %d tokens, and lose the start of their history."
+        logging.getLogger("regnb").warning(message, cut, role, len(prompts), limit)
 
 
 @cache

@@ -78,11 +78,11 @@ def train_adapter(lesson: Lesson, base: Checkpoint, recipe: Recipe, cache: Cache
 
 def schedule(lengths: Sequence[int], recipe: Recipe) -> list[list[int]]:
     """Every step's samples: in random order, but of similar length within a step, so that little is padding."""
-    shuffler = random.Random(recipe.seed)
+    shuffler, size = random.Random(recipe.seed), recipe.batch_size * recipe.accumulation
     steps = []
     for _ in range(recipe.epochs):
         order = sorted(range(len(lengths)), key=lambda sample: lengths[sample] * shuffler.uniform(0.95, 1.05))
-        batches = [order[start : start + recipe.batch_size] for start in range(0, len(order), recipe.batch_size)]
+        batches = [order[start : start + size] for start in range(0, len(order), size)]
         steps += shuffler.sample(batches, len(batches))
     return steps
 
@@ -105,6 +105,18 @@ def _with_lora(lesson: Lesson, base: Checkpoint, recipe: Recipe) -> Any:
     return model
 
 
+def _backward(lesson: Lesson, base: Checkpoint, step: list[int], batch_size: int) -> float:
+    """Gather one step's gradients a batch at a time, and return its loss."""
+    total = 0.0
+    for start in range(0, len(step), batch_size):
+        batch = [lesson.samples[sample] for sample in step[start : start + batch_size]]
+        with base.autocast():
+            loss = lesson.loss(batch) * len(batch) / len(step)
+        loss.backward()
+        total += loss.item()
+    return total
+
+
 def _fit(lesson: Lesson, base: Checkpoint, recipe: Recipe, cache: Cache, key: str) -> tuple[Any, list[float]]:
     model = _with_lora(lesson, base, recipe)
     weights = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
@@ -124,14 +136,12 @@ def _fit(lesson: Lesson, base: Checkpoint, recipe: Recipe, cache: Cache, key: st
     with progress(f"Training the {lesson.role}", len(steps), len(losses)) as bar:
         for step in range(len(losses), len(steps)):
             torch.manual_seed(recipe.seed + step)  # so that dropout does not depend on where a run resumed
-            with base.autocast():
-                loss = lesson.loss([lesson.samples[sample] for sample in steps[step]])
-            loss.backward()
+            loss = _backward(lesson, base, steps[step], recipe.batch_size)
             torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
             optimiser.step()
             rates.step()
             optimiser.zero_grad()
-            losses.append(round(loss.item(), 4))
+            losses.append(round(loss, 4))
             bar.update()
             if len(losses) % SNAPSHOT_STEPS == 0:
                 buffer = io.BytesIO()

@@ -2,20 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple
-from functools import cache as once
+from functools import cached_property
 from pathlib import Path
+
+import transformers
 
 from regnb.corpus import WINDOW, Candidate, Corpus, Mention
 from regnb.errors import RegnbError
-from regnb.models.adapters import find_adapter
+from regnb.models.adapters import Adapter, find_adapter
 from regnb.models.beams import BeamSearch
 from regnb.models.checkpoint import Checkpoint
 from regnb.models.recipe import SPEAKER_RECIPE, Recipe
-from regnb.models.text import END, encode_text
+from regnb.models.text import END, encode_text, report_cuts
 from regnb.models.training import Lesson, train_adapter
 from regnb.records.cache import Cache
 from regnb.speaker import prompts
-from regnb.speaker.network import LORA_MODULES, Network
+from regnb.speaker.idefics import IdeficsNetwork
+from regnb.speaker.smolvlm import SmolNetwork
 
 SPEAKER = "HuggingFaceTB/SmolVLM-256M-Instruct"
 LENGTH_PENALTY = 0.0
@@ -42,40 +45,38 @@ class LocalSpeaker:
         precision: str = "auto",
         cache: str | Path | None = None,
     ) -> None:
-        base = Checkpoint(model, device, precision)
-        self._adapter = find_adapter(None if support and adapter == "auto" else adapter, "speaker", base)
+        self._base, self._cache = Checkpoint(model, device, precision), Cache(cache)
+        self._adapter = find_adapter(None if support and adapter == "auto" else adapter, "speaker", self._base)
         if support and self._adapter:
             raise RegnbError("Support examples are for a speaker without an adapter.")
-        self._network = Network(base, self._adapter, Cache(cache))
         self._support, self._window = tuple(support), window
         self._length_penalty, self._allow_seen = length_penalty, allow_seen
 
     def prompt(self, mention: Mention) -> str:
         """The prompt as text, with each picture's id in its place."""
-        parts = self._shared() + self._own(mention)
-        return "".join(
-            part if isinstance(part, str) else part.token if isinstance(part, prompts.Control) else f"<{part.id}>"
-            for part in parts
-        )
+        return prompts.as_text(self._shared() + self._own(mention))
 
     def propose(self, mentions: Sequence[Mention], width: int) -> list[list[Candidate]]:
         if width < 1:
             raise RegnbError(f"The beam width is {width}; it must be at least 1.")
         if not self._allow_seen:
             self._refuse_seen(mentions)
-        network, shared = self._network, self._shared()
+        _report_cuts(self._network, mentions, self._window)
+        shared = self._shared()
         penalty = float(self._length_penalty) if width > 1 else 0.0  # it has no effect on greedy decoding
-        tree = once(lambda: network.plant(shared))
+        decode = self._network.decoder(shared, BeamSearch(width, self._ends(), MAX_TOKENS, penalty))
 
         def compute(batch: list[prompts.Prompt]) -> list[list[tuple]]:
-            search = BeamSearch(width, self._ends(), MAX_TOKENS, penalty)
-            found = network.decode(tree(), [shared + prompt for prompt in batch], search)
-            return [[astuple(candidate) for candidate in beam] for beam in found]
+            return [[astuple(candidate) for candidate in beam] for beam in decode(batch)]
 
-        settings = [network.base.identity, self._adapter, shared, width, MAX_TOKENS, penalty]
+        settings = [self._base.identity, self._adapter, shared, width, MAX_TOKENS, penalty]
         label = "Speaker: greedy" if width == 1 else "Speaker: beams"
-        beams = network.cache.map(label, settings, [self._own(m) for m in mentions], compute, BATCH_MENTIONS)
+        beams = self._cache.map(label, settings, [self._own(m) for m in mentions], compute, BATCH_MENTIONS)
         return [[Candidate(*fields) for fields in beam] for beam in beams]
+
+    @cached_property
+    def _network(self) -> SmolNetwork | IdeficsNetwork:
+        return _network_of(self._base, self._adapter, self._cache)
 
     def _shared(self) -> prompts.Prompt:
         return prompts.support_prompt(self._support, self._window)
@@ -85,7 +86,8 @@ class LocalSpeaker:
 
     def _ends(self) -> list[int]:
         tokenizer = self._network.processor.tokenizer
-        return [encode_text(tokenizer, END if self._adapter else "\n")[0], tokenizer.eos_token_id]
+        # The marker's last token, as SentencePiece starts any text with a space.
+        return [encode_text(tokenizer, END if self._adapter else "\n")[-1], tokenizer.eos_token_id]
 
     def _refuse_seen(self, mentions: Sequence[Mention]) -> None:
         dialogues = {mention.dialogue for mention in mentions}
@@ -107,16 +109,30 @@ def train_speaker(
     cache: str | Path | None = None,
 ) -> Path:
     """Fine-tune on every target of `corpus` that has an expression and a picture. Returns the adapter's folder."""
-    network = Network(Checkpoint(model, device, precision), None, Cache(cache))
+    base, store = Checkpoint(model, device, precision), Cache(cache)
+    network = _network_of(base, None, store)
     mentions = [mention for mention in corpus.targets if mention.expression and mention.target.path]
+    _report_cuts(network, mentions, window)
     lesson = Lesson(
         role="speaker",
         mentions=mentions,
         window=window,
         samples=[(prompts.completion_prompt(mention, window), prompts.completion(mention)) for mention in mentions],
         lengths=[len(mention.transcript(window) + mention.expression) for mention in mentions],
-        modules=LORA_MODULES,
+        modules=network.lora_modules,
         load=lambda: network.model,
         loss=network.loss,
     )
-    return train_adapter(lesson, network.base, recipe, network.cache, output)
+    return train_adapter(lesson, base, recipe, store, output)
+
+
+def _network_of(base: Checkpoint, adapter: Adapter | None, cache: Cache) -> SmolNetwork | IdeficsNetwork:
+    kind = base.load(transformers.AutoConfig).model_type
+    if kind not in ("idefics", "idefics3", "smolvlm"):
+        raise RegnbError(f"{base.name} is a {kind} model; the speaker must be SmolVLM, Idefics3 or IDEFICS.")
+    return IdeficsNetwork(base, adapter) if kind == "idefics" else SmolNetwork(base, adapter, cache)
+
+
+def _report_cuts(network: SmolNetwork | IdeficsNetwork, mentions: Sequence[Mention], window: int) -> None:
+    histories = [mention.transcript(window) for mention in mentions]
+    report_cuts("speaker", network.processor.tokenizer, histories, prompts.MAX_TEXT_TOKENS)

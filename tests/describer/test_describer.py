@@ -14,9 +14,9 @@ def test_batched_descriptions_are_those_of_plain_generate(tiny_describer, tiny_l
 
 
 def test_a_long_history_loses_its_start_and_keeps_the_expression(tiny_describer):
-    describer = LocalDescriber(tiny_describer)
-    [ids] = describer._inputs(["first " + "word " * 600 + ">> the husky"])["input_ids"]
-    text = describer._tokenizer.decode(ids)
+    network = LocalDescriber(tiny_describer)._network
+    [ids] = network.inputs(["first " + "word " * 600 + ">> the husky"])["input_ids"]
+    text = network.tokenizer.decode(ids)
     assert len(ids) == 512 and text.endswith(">> the husky</s>") and "first" not in text
 
 

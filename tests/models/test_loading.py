@@ -24,7 +24,7 @@ def test_an_absent_device():
 def test_a_model_of_the_wrong_kind(tiny_describer, sample):
     with pytest.raises(RegnbError, match="not a dual encoder"):
         LocalListener(tiny_describer).embed_texts(["it"])
-    with pytest.raises(RegnbError, match="must be SmolVLM or Idefics3"):
+    with pytest.raises(RegnbError, match="must be SmolVLM, Idefics3 or IDEFICS"):
         LocalSpeaker(tiny_describer).propose(sample.targets, 1)
 
 

@@ -10,16 +10,16 @@ SCRIPT = """
 import itertools, os, signal, sys
 import regnb
 from regnb.progress import report_progress
-from regnb.speaker.network import Network
+from regnb.speaker.smolvlm import SmolNetwork
 
 speaker, describer, listener, table, victim = sys.argv[1:]
 if victim:
-    method, calls = getattr(Network, victim), itertools.count()
+    method, calls = getattr(SmolNetwork, victim), itertools.count()
     def dying(*arguments):
         if next(calls) == {"loss": 23, "decode": 3}[victim]:
             os.kill(os.getpid(), signal.SIGKILL)
         return method(*arguments)
-    setattr(Network, victim, dying)
+    setattr(SmolNetwork, victim, dying)
 
 report_progress()
 corpus = regnb.load_corpus("sample")

@@ -42,6 +42,14 @@ def test_training_lowers_the_loss_and_changes_the_output(request, sample, role, 
     assert len(output(folder, sample.targets[:1], allow_seen=True)) == 1
 
 
+def test_accumulated_batches_make_one_step(sample, tiny_describer):
+    same = [mention for mention in sample.mentions if mention.description == "the yellow house"]
+    corpus, options = replace(sample, mentions=tuple(same)), {"model": tiny_describer, "precision": "float32"}
+    recipes = replace(RECIPE, batch_size=2, seed=2), replace(RECIPE, batch_size=1, accumulation=2, seed=2)
+    whole, parts = (Adapter(regnb.train_describer(corpus, recipe=r, **options)).card["losses"] for r in recipes)
+    assert len(whole) == 4 and parts == pytest.approx(whole, rel=0.01)
+
+
 def test_nf4_really_quantises(tiny_speaker):
     layer = LocalSpeaker(tiny_speaker, precision="nf4")._network.model.model.text_model.layers[0].mlp.up_proj
     assert layer.weight.quant_state.quant_type == "nf4" and layer.weight.dtype == torch.uint8

@@ -1,0 +1,50 @@
+"""A causal language model that continues prompts, which are given as embeddings so that they may hold pictures."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch.nn.utils.rnn import pad_sequence
+
+from regnb.models.beams import BeamSearch, Hypothesis
+from regnb.models.tree import TokenTree
+
+Embedded = tuple[Sequence[Hashable], torch.Tensor]
+"""A name for each position, by which shared prefixes are found, and the [positions, width] embeddings."""
+
+
+@dataclass(frozen=True)
+class Continuer:
+    decoder: Any
+    head: Any
+
+    def embed(self, ids: list[int]) -> torch.Tensor:
+        return self.decoder.get_input_embeddings()(torch.tensor(ids, dtype=torch.long, device=self.decoder.device))
+
+    @torch.inference_mode()
+    def search(self, tree: TokenTree, prompts: Sequence[Embedded], search: BeamSearch) -> list[list[Hypothesis]]:
+        """Search on from all the prompts together, and leave the tree as it was."""
+
+        def step(parents: list[int], tokens: list[int]) -> tuple[range, torch.Tensor]:
+            states = tree.grow(parents, self.embed(tokens))
+            return range(len(tree) - len(tokens), len(tree)), self._logprobs(states)
+
+        trunk = len(tree)
+        nodes, states = zip(*(tree.read(*prompt) for prompt in prompts), strict=True)
+        found = search(step, nodes, self._logprobs(torch.stack(states)))
+        tree.prune(trunk)
+        return found
+
+    def loss(self, prompts: Sequence[torch.Tensor], answers: Sequence[list[int]]) -> torch.Tensor:
+        """The mean loss over the answers' tokens. Only these get logits."""
+        rows = [torch.cat([prompt, self.embed(answer[:-1])]) for prompt, answer in zip(prompts, answers, strict=True)]
+        # Causal attention never looks ahead to padding on the right, so it needs no mask.
+        states = self.decoder(inputs_embeds=pad_sequence(rows, batch_first=True), use_cache=False).last_hidden_state
+        ends = [states[n, len(rows[n]) - len(answer) : len(rows[n])] for n, answer in enumerate(answers)]
+        logprobs = self._logprobs(torch.cat(ends))
+        wanted = torch.tensor([token for answer in answers for token in answer], device=logprobs.device)
+        return torch.nn.functional.nll_loss(logprobs, wanted)
+
+    def _logprobs(self, states: torch.Tensor) -> torch.Tensor:
+        return self.head(states).float().log_softmax(dim=-1)
