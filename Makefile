@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# pip compiles nothing here, so Python must keep what it compiles, or every start takes many times as long.
+unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 INSTALLED := .venv/installed
 PAPERMILL := $(BIN)/papermill --no-progress-bar
@@ -33,7 +35,7 @@ lab: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable ".[all]"
+	$(BIN)/pip install --quiet --no-compile --editable ".[all]"
 	touch $@
 
 # The rest needs AGOS. Each rule skips what exists: delete a folder to compute it again.
@@ -42,10 +44,18 @@ adapters: regnb/adapters/speaker regnb/adapters/describer
 regnb/adapters/%: | $(INSTALLED)
 	$(BIN)/regnb train $* agos --held-out dogs --output $@
 
-results: $(addprefix book/results/,tuning/summary.jsonl pipeline-sample/summary.jsonl pipeline-dogs/summary.jsonl \
-	pipeline-cars/summary.jsonl reproduction/released.jsonl speed.csv)
+results: $(addprefix book/results/,$(addsuffix /summary.jsonl,data tuning pipeline-sample pipeline-dogs pipeline-cars \
+	describer in-context fine-tuning ablations length situated) reproduction/released.jsonl try-it/heard.jsonl speed.csv)
 
 RECORD = mkdir -p outputs && $(PAPERMILL) notebooks/$(1).ipynb outputs/$(notdir $(@D)).ipynb -p output $(@D)
+FOLDS := $(addprefix book/results/pipeline-,dogs/summary.jsonl cars/summary.jsonl)
+FROM_FOLDS := -p results book/results/pipeline-dogs,book/results/pipeline-cars
+# Four chapters are recorded on a part of the dogs. `make results SMALL=` records them in full.
+SMALL ?= yes
+IF_SMALL = $(if $(SMALL),-p held_out dogs $(1))
+
+book/results/data/summary.jsonl: | $(INSTALLED)
+	$(call RECORD,01-data)
 
 book/results/tuning/summary.jsonl: | $(INSTALLED)
 	$(BIN)/regnb sweep book/tuning.yml
@@ -60,10 +70,31 @@ book/results/pipeline-dogs/summary.jsonl: | adapters
 book/results/pipeline-cars/summary.jsonl: | $(INSTALLED)
 	$(call RECORD,02-pipeline) -p corpus agos -p held_out cars -p speaker_adapter train -p describer_adapter train
 
-book/results/reproduction/released.jsonl: | $(addprefix book/results/,$(addsuffix /summary.jsonl,tuning pipeline-dogs pipeline-cars))
+book/results/describer/summary.jsonl: | adapters
+	$(call RECORD,03-describer) $(call IF_SMALL)
+
+book/results/in-context/summary.jsonl: | adapters
+	$(call RECORD,04-in-context) $(call IF_SMALL,-p mentions 100)
+
+book/results/fine-tuning/summary.jsonl: | $(FOLDS) book/results/tuning/summary.jsonl
+	$(call RECORD,05-fine-tuning) $(call IF_SMALL,-p mentions 100 -p training_mentions 96)
+
+book/results/ablations/summary.jsonl: | $(FOLDS)
+	$(call RECORD,06-ablations) $(FROM_FOLDS) $(call IF_SMALL,-p mentions 100)
+
+book/results/length/summary.jsonl: | $(FOLDS) book/results/pipeline-sample/summary.jsonl
+	$(call RECORD,07-length) $(FROM_FOLDS)
+
+book/results/reproduction/released.jsonl: | $(FOLDS) book/results/in-context/summary.jsonl
 	$(call RECORD,08-reproduction)
 
 book/results/speed.csv: | adapters
 	mkdir -p outputs
 	$(PAPERMILL) notebooks/09-speed.ipynb outputs/09-speed.ipynb -p output book/results/speed
 	mv book/results/speed/speed.csv $@
+
+book/results/situated/summary.jsonl: | $(FOLDS)
+	$(call RECORD,10-situated)
+
+book/results/try-it/heard.jsonl: | adapters
+	$(call RECORD,12-try-it)

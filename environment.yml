@@ -1,4 +1,4 @@
-# conda env create -f environment.yml && conda activate regnb && pip install --no-deps -e .
+# conda env create -f environment.yml && conda activate regnb && pip install --no-deps .
 name: regnb
 channels:
   - conda-forge
@@ -24,6 +24,7 @@ dependencies:
   - sentencepiece
   - protobuf
   # data, scores and sweeps
+  - nltk
   - openpyxl
   - pandas>=2.2
   - pillow
@@ -32,6 +33,12 @@ dependencies:
   - pyyaml
   - rouge-score
   - sacrebleu>=2.4
-  - scipy
+  - scipy>=1.15
   - submitit
+  - textblob
   - tqdm
+  # the situated planner and the study
+  - scikit-learn>=1.4
+  - flask>=3
+  - markdown-it-py
+  - waitress

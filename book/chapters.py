@@ -1,6 +1,17 @@
-"""A Sphinx extension that tidies papermill's executed notebooks for reading."""
+"""A Sphinx extension that fills in the headline table, and tidies papermill's executed notebooks for reading."""
 
 import json
+
+import regnb
+from regnb.runs.shipped import RESULTS
+
+
+def fill_headline(app, name, source):
+    if name == "intro":
+        choices, people = (regnb.read_results(RESULTS / f"pipeline-dogs/{t}.jsonl") for t in ("choices", "human"))
+        rows = [*regnb.summarise(choices).itertuples(), *regnb.summarise(people).assign(rouge_l=1).itertuples()]
+        lines = [f"| {r.system} | {r.n} | {r.rouge_l:.2f} | {r.accuracy:.2f} | {r.judge_accuracy:.2f} |" for r in rows]
+        source[0] = source[0].replace("| HEADLINE |", "\n".join(lines))
 
 
 def drop_injected_parameters(app, name, source):
@@ -17,5 +28,6 @@ def drop_mathjax(app, name, template, context, doctree):
 
 
 def setup(app):
+    app.connect("source-read", fill_headline)
     app.connect("source-read", drop_injected_parameters)
     app.connect("html-page-context", drop_mathjax, priority=900)

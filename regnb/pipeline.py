@@ -10,7 +10,7 @@ from regnb.corpus import Candidate, Mention
 from regnb.describer import Describer
 from regnb.errors import RegnbError
 from regnb.listener import Listener
-from regnb.listener.hearing import picture_cosines
+from regnb.listener.hearing import contest, picture_cosines
 from regnb.selection import TIM_WEIGHT, best, matching_scores, pooled_scores
 from regnb.speaker import Speaker
 
@@ -50,12 +50,12 @@ def describe(describer: Describer, mentions: Sequence[Mention], candidates: pd.D
 def listen(listener: Listener, mentions: Sequence[Mention], candidates: pd.DataFrame) -> pd.DataFrame:
     """Step 3: add `logits`, one for each picture in play, and `target`, the place of the right one among them."""
     owners = look_up(mentions, candidates)
-    if stray := [mention.id for mention in owners if mention.target not in mention.context]:
+    if stray := [m.id for m in owners if not all(picture in m.context for picture in m.referents)]:
         raise RegnbError(f"The picture of mention {stray[0]} is not in play. Use `corpus.targets`.")
-    cosines = picture_cosines(listener, owners, list(candidates["description"]))
+    contests = list(map(contest, owners, picture_cosines(listener, owners, list(candidates["description"]))))
     return candidates.assign(
-        target=[mention.context.index(mention.target) for mention in owners],
-        logits=[(listener.scale * row).round(5).tolist() for row in cosines],
+        target=[target for _, target in contests],
+        logits=[(listener.scale * row).round(5).tolist() for row, _ in contests],
     )
 
 

@@ -3,11 +3,59 @@
 import math
 
 import matplotlib.pyplot as plt
+import pandas as pd
+import seaborn as sns
 from matplotlib.patches import Rectangle
 
 from regnb.corpus import Mention
+from regnb.metrics.uncertainty import intervals
 
 MAX_SHOWN = 20
+LABELS = {
+    "accuracy": "Accuracy",
+    "judge_accuracy": "Judge's accuracy",
+    "rouge_l": "ROUGE-L",
+    "exact": "Whole frames",
+    "words": "Words",
+    "pronouns": "Share of pronouns",
+}
+
+
+def use_style() -> None:
+    """The one style of the book's figures. Its palette is safe for colour-blind readers."""
+    sizes = {"figure.figsize": (6.5, 3.6), "figure.constrained_layout.use": True}
+    sns.set_theme(style="whitegrid", palette="colorblind", rc=sizes | {"legend.frameon": False, "pdf.fonttype": 42})
+
+
+def draw_differences(differences: pd.DataFrame, baseline: str, unit: str) -> None:
+    """A panel for each metric, with each system's mean difference and its interval."""
+    metrics, systems = (list(differences.index.unique(level)) for level in ("metric", "system"))
+    size = (6.5, 1.3 + 0.32 * len(systems))
+    figure, panels = plt.subplots(1, len(metrics), figsize=size, sharey=True, squeeze=False)
+    for axes, metric in zip(panels[0], metrics, strict=True):
+        rows = differences.loc[metric].reindex(systems)
+        axes.axvline(0, color="0.3", linewidth=1)
+        axes.hlines(range(len(systems)), rows["low"], rows["high"], color="C0")
+        axes.plot(rows["mean"], range(len(systems)), "o", color="C0")
+        axes.set(xlabel=LABELS.get(metric, metric), ylim=(len(systems) - 0.5, -0.5))
+        axes.locator_params(axis="x", nbins=4)
+    panels[0, 0].set_yticks(range(len(systems)), systems, parse_math=False)
+    panels[0, 0].set_ylabel("System")
+    figure.suptitle(f"Difference from {baseline}, with 95% intervals by {unit}", fontsize="medium", parse_math=False)
+
+
+def draw_lengths(scores: pd.DataFrame, unit: str) -> pd.DataFrame:
+    """The paper's Figure 4: mean words by round and system. Returns the means with their intervals."""
+    rounds = dict(list(scores.groupby(scores["round"].replace("", "all"))))
+    in_order = sorted(rounds, key=lambda name: (len(name), name))
+    lengths = pd.concat({name: intervals(rounds[name], "words", unit=unit) for name in in_order}, names=["round"])
+    # seaborn would resample mentions, so it gets our three values, and draws their middle and their range.
+    bounds = lengths.reset_index().melt(["round", "system"], ["low", "mean", "high"])
+    style = {"estimator": "median", "errorbar": ("pi", 100), "dodge": 0.2, "linewidth": 1.5}
+    order = sorted(bounds["system"].unique(), key=lambda system: (system != "human", system))
+    axes = sns.pointplot(bounds, x="round", y="value", hue="system", hue_order=order, **style)
+    axes.set(xlabel="Round", ylabel="Mean words", title=f"95% bootstrap intervals by {unit}", ylim=0)
+    return lengths
 
 
 def show_pictures(mention: Mention) -> None:

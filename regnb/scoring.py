@@ -1,18 +1,28 @@
 """Every metric for each row of a table of expressions."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import pandas as pd
 
 from regnb.corpus import Mention
 from regnb.corpus.forms import is_bare
+from regnb.describer import Describer
 from regnb.errors import RegnbError
 from regnb.listener import Listener
-from regnb.listener.hearing import listener_name, picture_cosines, text_cosines
+from regnb.listener.hearing import contest, listener_name, picture_cosines, text_cosines
 from regnb.metrics.overlap import bleu_counts, jaccard, rouge_l
 from regnb.metrics.retrieval import retrieval
-from regnb.pipeline import look_up
+from regnb.pipeline import describe, look_up
+
+
+@dataclass(frozen=True)
+class Judge:
+    """A listener that takes no part in selection. Without a describer of its own, it reads the guide's descriptions."""
+
+    listener: Listener
+    describer: Describer | None = None
 
 
 def score(
@@ -20,13 +30,13 @@ def score(
     mentions: Sequence[Mention],
     listener: Listener | None = None,
     *,
-    judge: Listener | None = None,
+    judge: Judge | None = None,
     against: Literal["expression", "description"] = "expression",
 ) -> pd.DataFrame:
     """Add scores to candidates or choices.
 
     Text scores compare the column `against` with the corpus's own, where it has one. Picture scores come from
-    the descriptions, in sets whose pictures are all there. `judge` is a second listener, for accuracy alone.
+    the descriptions, in sets whose pictures are all there.
     """
     if against not in ("expression", "description"):
         raise RegnbError(f"against is {against!r}; it must be 'expression' or 'description'.")
@@ -49,8 +59,9 @@ def score(
         for row, found in zip(rows, _retrieve(listener, owners, table), strict=True):
             row |= found | {"listener": listener_name(listener)}
     if judge:
-        for row, found in zip(rows, _retrieve(judge, owners, table), strict=True):
-            row |= {"judge_accuracy": found["accuracy"], "judge": listener_name(judge)}
+        reread = describe(judge.describer, mentions, table) if judge.describer else table
+        for row, found in zip(rows, _retrieve(judge.listener, owners, reread), strict=True):
+            row |= {"judge_accuracy": found["accuracy"], "judge": listener_name(judge.listener)}
     scores = pd.DataFrame(rows, index=table.index)
     return table.assign(**{name: scores[name] for name in scores.columns})
 
@@ -62,7 +73,7 @@ def _retrieve(listener: Listener, owners: list[Mention], table: pd.DataFrame) ->
     pictured = [n for n, mention in enumerate(owners) if mention.dialogue.pictured]
     cosines = picture_cosines(listener, [owners[n] for n in pictured], [descriptions[n] for n in pictured])
     for n, row in zip(pictured, cosines, strict=True):
-        target = owners[n].context.index(owners[n].target)
+        row, target = contest(owners[n], row)
         # Silence is a miss, even where the listener's guess would have been lucky.
         spoke = expressions[n].strip() and descriptions[n].strip()
         found[n] = retrieval(row, target) | {"cosine_ti": float(row[target])} if spoke else dict.fromkeys(names, 0.0)

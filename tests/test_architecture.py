@@ -15,8 +15,10 @@ LAYERS = [
     {"models"},
     {"speaker", "describer", "listener", "selection", "metrics"},
     {"pipeline"},
-    {"scoring"},
-    {"runs", "plots"},
+    {"scoring", "best"},
+    {"plots"},
+    {"runs", "explorer"},
+    {"study", "situated"},
     {"speed", "cli", "__init__"},
 ]
 

@@ -1,4 +1,4 @@
-"""Every notebook through papermill, with the real default models, from a folder outside the checkout."""
+"""The notebooks of the 2024 method, live through papermill, from a folder outside the checkout."""
 
 import subprocess
 import sys
@@ -6,6 +6,7 @@ import sys
 import pandas as pd
 import papermill
 import pytest
+from PIL import Image
 
 import regnb
 from regnb.corpus.forms import form
@@ -30,12 +31,76 @@ def test_the_sample_shows_a_pronoun_a_one_anaphor_and_a_changed_choice(execute):
     assert (said["rerank"] != said["top-1"]).any()
 
 
-def test_a_table_of_ones_own_with_training_and_no_describer(execute, write_corpus, tiny_speaker, tiny_listener):
-    path = write_corpus("Dialogue;Speaker;Text\n1;A;[the husky](dog3)\n2;A;$x^$ <b>\n2;B;take [](dog4)\n")
-    models = {"speaker": tiny_speaker, "describer": "none", "listener": tiny_listener, "judge": "none"}
-    output = execute("pipeline", corpus=path.name, held_out=2, speaker_adapter="train", **models)
-    choices = regnb.read_results(output / "choices.jsonl")
-    assert set(choices["mention"]) == {"2:2:1"} and choices["description"].equals(choices["expression"])
+OWN = """\
+Pilot study
+
+Dialogue;Speaker;Text;Notes
+1;Zoë;I like [the husky](IMG 7 (copy)), and [it](IMG 7 (copy)) runs;=1+1
+2;A;$x^$ <b> </s> >>;
+3;A;[the grey one](Café [2]) or [that one](Café [2])?;
+2;B;take [](Café [2]) and [](IMG 7 (copy));mine
+"""
+
+
+@pytest.fixture
+def own(write_corpus, tiny_speaker, tiny_describer, tiny_listener, tmp_path):
+    """A user's table, without sets or reference descriptions, and with one dialogue that only asks for words."""
+    path = write_corpus(OWN, ["IMG 7 (copy)"])
+    Image.new("CMYK", (30, 40), "red").save(tmp_path / "pictures" / "Café [2].JPG")
+    folder = (tmp_path / "pictures").rename(tmp_path / "my photos")
+    models = {"speaker": tiny_speaker, "describer": tiny_describer, "listener": tiny_listener}
+    return {"corpus": path.name, "pictures": folder.name} | models
+
+
+def test_from_a_spreadsheet_through_training_to_the_exported_table(execute, own, cache):
+    output = execute("pipeline", held_out=2, speaker_adapter="train", describer_adapter="train", judge="none", **own)
+    assert [folder.name.partition("-")[0] for folder in (cache / "adapters").iterdir()] == ["speaker"]
+    chosen = regnb.read_results(output / "choices.jsonl").query("system == 'rerank'")
+    assert list(chosen["mention"]) == ["2:2:1", "2:2:2"] and "rouge_l" not in chosen
+    rows = pd.read_csv(output / "chosen-expressions.csv", dtype=str, na_filter=False)
+    assert list(rows["Notes"]) == ["'=1+1", "", "", "mine"] and rows["Speaker"][0] == "Zoë"
+    assert list(rows["regnb rerank"].str.lstrip("'")) == ["", "", "", " | ".join(chosen["expression"])]
+    assert (output / "summary.tex").exists() and (output / "differences.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_data(execute, own):
+    output = execute("data", corpus=own["corpus"], pictures=own["pictures"])
+    assert list(regnb.read_results(output / "summary.jsonl")["targets"]) == [2, 2, 2]
+
+
+def test_describer(execute, agos, tiny_listener):
+    summary = regnb.read_results(
+        execute("describer", held_out="dogs", mentions=3, listener=tiny_listener) / "summary.jsonl"
+    )
+    overlap = summary.set_index("system")["rouge_l"]
+    assert list(summary["n"]) == [3] * 5 and overlap["bare mention"] < overlap["ours"] <= overlap["reference"] == 1
+
+
+def test_in_context(execute, own):
+    summary = regnb.read_results(
+        execute("in-context", shot_counts="0,1", **own | {"describer": "none"}) / "summary.jsonl"
+    )
+    assert summary.set_index("system")["n"].to_dict() == {"0-shot": 6, "1-shot": 6}
+
+
+def test_fine_tuning(execute, own):
+    output = execute("fine-tuning", held_out=2, **own)
+    trials, losses = (regnb.read_results(output / f"{name}.jsonl") for name in ("trials", "losses"))
+    assert list(trials["inner"]) == ["1", "1", "3", "3"] and set(trials["trained_on"]) == {2}
+    assert list(losses["method"]) == ["lora", "qlora"] and set(losses["trained_on"]) == {4}
+    assert losses["loss"][0] != losses["loss"][1]
+
+
+def test_ablations(execute, own):
+    choices = regnb.read_results(execute("ablations", held_out="2", widths=2, judge="none", **own) / "choices.jsonl")
+    logprobs = choices.groupby("system", sort=False)["logprob"].sum()
+    assert list(logprobs.index) == ["unchanged", "width 2", "window 0", "no describer", "no picture", "full context"]
+    assert logprobs["unchanged"] not in (logprobs["window 0"], logprobs["no picture"])
+
+
+def test_length(execute, own):
+    summary = regnb.read_results(execute("length", beam_width=2, **own) / "summary.jsonl").set_index("system")
+    assert list(summary.loc["human", ["n", "words", "pronouns"]]) == [4, 2, 0.5] and summary["n"]["rerank"] == 6
 
 
 def test_a_misspelt_parameter_stops_papermill(notebooks, tmp_path):
@@ -53,13 +118,13 @@ def test_papermill_sees_every_parameter_that_has_a_range(notebooks):
     assert set(RANGES) <= {name for path in notebooks.glob("*.ipynb") for name in papermill.inspect_notebook(path)}
 
 
-def test_reproduction(execute, agos):
-    released = regnb.read_results(execute("reproduction", mentions=2) / "released.jsonl")
-    assert list(released.query("scope == 'all'")["n"]) == [10] * 8
+def test_reproduction(execute, agos, tiny_listener):
+    released = regnb.read_results(execute("reproduction", mentions=2, listener=tiny_listener) / "released.jsonl")
+    assert list(released["system"].value_counts()) == [10] * 9 and "expression" not in released
 
 
 def test_speed(execute, agos):
-    output = execute("speed", mentions=1, stages="training,pipeline", variants="", scaling=1)
+    output = execute("speed", mentions=1, stages="pipeline", variants="", scaling=1)
     speed = pd.read_csv(output / "speed.csv")
-    assert list(speed["stage"]) == ["training", "pipeline"]
+    assert list(speed["stage"]) == ["pipeline"]
     assert list(speed["speedup"]) == pytest.approx(list(speed["plain_seconds"] / speed["seconds"]), abs=0.01)

@@ -1,3 +1,5 @@
+import logging
+
 import pandas as pd
 import pytest
 
@@ -18,7 +20,8 @@ class Parrot:
 
 def choose(speaker, describer, listener, mentions, weight=2 / 3):
     candidates = regnb.describe(describer, mentions, regnb.generate(speaker, mentions))
-    candidates = regnb.score(regnb.listen(listener, mentions, candidates), mentions, listener, judge=listener)
+    judge = regnb.Judge(describer, listener)
+    candidates = regnb.score(regnb.listen(listener, mentions, candidates), mentions, listener, judge=judge)
     return regnb.select(candidates, weight)
 
 
@@ -55,13 +58,39 @@ def test_another_weight_calls_no_model(sample, tiny_speaker, tiny_describer, tin
         return choose(*models, regnb.LocalListener(tiny_listener), sample.targets[:4], weight)
 
     first = run(1)
-    monkeypatch.setattr(Checkpoint, "load", lambda *_, **__: pytest.fail("a model was loaded"))
+    monkeypatch.setattr(Checkpoint, "load_model", lambda *_, **__: pytest.fail("a model was loaded"))
     assert list(run(0)["pooled"]) != list(first["pooled"])
     pd.testing.assert_frame_equal(run(1), first)
 
 
-def test_the_manuals_speaker_runs(notebooks):
-    page = (notebooks.parent / "book/manual/models.md").read_text(encoding="utf-8")
-    example = {}
-    exec(page.split("```python")[1].split("```")[0], example)
-    assert list(example["choices"]["expression"]) == ["it", "it", "the yellow house", "the yellow house"]
+def test_the_manuals_models_run(notebooks, tiny_speaker, tiny_describer, tiny_listener, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for role, folder in {"speaker": tiny_speaker, "describer": tiny_describer, "listener": tiny_listener}.items():
+        (tmp_path / f"my-{role}").symlink_to(folder)
+    page, example, said = (notebooks.parent / "book/manual/models.md").read_text(encoding="utf-8"), {}, []
+    for block in page.split("```python")[1:]:
+        exec(block.split("```")[0], example)
+        said.append(example["choices"].set_index("system"))
+    by_name, by_folder, by_class = said
+    assert "yellow" in by_name["expression"]["rerank"] and "my-listener" in by_folder["listener"]["rerank"]
+    assert list(by_class["expression"]) == ["it", "it", "the yellow one", "the yellow one"]
+    assert by_class["accuracy"]["rerank"] == 1
+
+
+def test_a_long_history_loses_its_start_and_the_run_says_how_often(
+    write_corpus, tiny_speaker, tiny_describer, caplog, monkeypatch
+):
+    monkeypatch.setattr(logging.getLogger("regnb"), "handlers", [caplog.handler])
+    monkeypatch.setattr(logging.getLogger("regnb"), "propagate", False)
+    rows = [f"{start},A,{start} {'and so on ' * 300}take [it](dog3)" for start in ("one", "two")] + ["3,A,[it](dog3)"]
+    mentions = regnb.load_corpus(write_corpus("\n".join(["dialogue,speaker,text", *rows]))).targets
+    first, second, _ = regnb.LocalSpeaker(tiny_speaker, precision="float32").propose(mentions, 1)
+    assert first[0].expression == second[0].expression
+    regnb.LocalDescriber(tiny_describer).describe(mentions, ["it"] * 3)
+    assert [message[:26] for message in caplog.messages] == ["2 of the speaker's 3 promp", "2 of the describer's 3 pro"]
+
+
+def test_the_export_never_replaces_the_corpus(write_corpus):
+    corpus = regnb.load_corpus(path := write_corpus("dialogue,speaker,text\n1,A,[it](dog3)"))
+    with pytest.raises(regnb.RegnbError, match="is the corpus itself"):
+        regnb.export_choices(regnb.human(corpus.targets), corpus, path)

@@ -16,7 +16,8 @@ from regnb.errors import RegnbError
 BOARDS = "a-game-of-sorts/dataset/data/a-game-of-sorts_game_config.jsonl"
 LOG = "a-game-of-sorts/dataset/data/a-game-of-sorts_log_interaction_all.jsonl"
 SPANS = "reference-resolution-via-text-generation/annotations/data/annotations.jsonl"
-LABELS = "reference-resolution-via-text-generation/descriptions/data/gt_manual_7.json"
+DESCRIPTIONS = "reference-resolution-via-text-generation/descriptions/data/{}.json"
+LABELS = DESCRIPTIONS.format("gt_manual_7")
 _OUTPUT = "reg-with-guiding/experiments/output/output_{}.jsonl"
 RELEASED = {
     **{f"{shots}-shot": _OUTPUT.format(f"{shots}_shot_greedy") for shots in (1, 2, 4, 8)},
@@ -31,18 +32,23 @@ def agos_folder() -> Path:
     return Path(os.environ.get("REGNB_DATA") or pooch.os_cache("regnb") / "data").expanduser() / "agos"
 
 
+def has_agos() -> bool:
+    return all((agos_folder() / name).is_file() for name in (BOARDS, LOG, SPANS, LABELS))
+
+
 def message_key(record: dict[str, Any]) -> tuple[str, str, str]:
     """How the authors' files point at a message."""
     return record["interaction_id"], str(record["round_number"]), str(record["message_number"])
 
 
-def read_agos(pictures: Path | None = None) -> Corpus:
-    folder = agos_folder()
-    if absent := [name for name in (BOARDS, LOG, SPANS, LABELS) if not (folder / name).is_file()]:
+def read_agos(pictures: Path | None = None, descriptions: str = "gt_manual_7") -> Corpus:
+    """`descriptions` may also name one of the authors' systems: `gpt3_7` or `heuristic_substitution`."""
+    folder, described = agos_folder(), DESCRIPTIONS.format(descriptions)
+    if absent := [name for name in (BOARDS, LOG, SPANS, described) if not (folder / name).is_file()]:
         raise RegnbError(f"{folder / absent[0]} is missing. Run `regnb fetch agos`, or set REGNB_DATA.")
     boards = {board["board_id"]: board for _, board in read_json_lines(folder / BOARDS)}
     spans = {message_key(record): record["annotations"] for _, record in read_json_lines(folder / SPANS)}
-    labels = json.loads(read_text(folder / LABELS))
+    labels = json.loads(read_text(folder / described))
     on_disk = read_pictures(pictures or folder / "images") if pictures or (folder / "images").is_dir() else {}
 
     def find(ids: list[str]) -> tuple[Picture, ...]:

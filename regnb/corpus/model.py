@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from statistics import fmean
 
 from regnb.corpus.pictures import Picture
@@ -110,11 +111,19 @@ class Corpus:
     name: str
     dialogues: tuple[Dialogue, ...] = field(repr=False)
     mentions: tuple[Mention, ...] = field(repr=False)
+    path: Path | None = field(default=None, repr=False)
+    """The table that it was read from."""
 
     @cached_property
     def targets(self) -> tuple[Mention, ...]:
         """The mentions that are scored: those of a single picture that is in play."""
-        return tuple(m for m in self.mentions if len(m.referents) == 1 and m.target in m.context)
+        in_play = {key: set(context) for key, context in self._contexts().items()}
+        return tuple(m for m in self.mentions if len(m.referents) == 1 and m.target in in_play[id(m.context)])
+
+    @cached_property
+    def groups(self) -> tuple[Mention, ...]:
+        """The mentions of several pictures, all in play beside at least one other. They are scored apart."""
+        return tuple(m for m in self.mentions if len(m.referents) > 1 and set(m.referents) < set(m.context))
 
     @property
     def sets(self) -> list[str]:
@@ -127,6 +136,7 @@ class Corpus:
             self.name,
             tuple(dialogue for dialogue in self.dialogues if dialogue.set in sets),
             tuple(mention for mention in self.mentions if mention.dialogue.set in sets),
+            self.path,
         )
 
     def without(self, *sets: str) -> "Corpus":
@@ -144,16 +154,19 @@ class Corpus:
         }
 
     def check_pictures(self) -> None:
-        """Open every picture in play that is on disk, and name those that cannot be read."""
-        contexts = {id(m.context): m.context for dialogue in self.dialogues for m in dialogue.messages}
+        """Name the pictures in play that are on disk but cannot be read."""
         problems = []
-        for picture in {picture for context in contexts.values() for picture in context if picture.path}:
+        for picture in {picture for context in self._contexts().values() for picture in context if picture.path}:
             try:
-                picture.open()
+                picture.verify()
             except RegnbError as error:
                 problems.append(str(error))
         if problems:
             raise RegnbError("\n".join(sorted(problems)))
+
+    def _contexts(self) -> dict[int, tuple[Picture, ...]]:
+        """By identity, since messages often share one context of thousands of pictures."""
+        return {id(mention.context): mention.context for mention in self.mentions}
 
     def _require(self, sets: tuple[str, ...]) -> None:
         if unknown := [name for name in sets if name not in self.sets]:

@@ -1,6 +1,9 @@
 """Pictures on disk, known by their file stems."""
 
 import hashlib
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,12 +27,28 @@ class Picture:
 
     def open(self) -> Image.Image:
         """The picture as a viewer shows it: upright, in RGB, with white behind any transparency."""
-        try:
-            with Image.open(self._file()) as stored:
-                upright = ImageOps.exif_transpose(stored).convert("RGBA")
-        except (OSError, Image.DecompressionBombError) as error:
-            raise RegnbError(f"{self.path}: cannot be read as a picture: {error}") from error
+        with self._stored() as stored:
+            upright = ImageOps.exif_transpose(stored)
+        if upright.mode == "I;16":  # Pillow would clip 16-bit grey to white
+            upright = upright.point(lambda level: level / 256)
+        upright = upright.convert("RGBA")
         return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
+
+    def verify(self) -> None:
+        """Check the file's structure and size, without the time that decoding a photograph takes."""
+        with self._stored() as stored:
+            stored.verify()
+
+    @contextmanager
+    def _stored(self) -> Iterator[Image.Image]:
+        # Pillow refuses 179 million pixels, and warns from half of that, which some phones reach.
+        try:
+            with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+                stored = Image.open(self._file())
+            with stored:
+                yield stored
+        except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+            raise RegnbError(f"{self.path}: cannot be read as a picture: {error}") from error
 
     def _file(self) -> Path:
         if self.path is None or not self.path.is_file():

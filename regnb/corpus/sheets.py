@@ -7,25 +7,32 @@ from itertools import islice
 from pathlib import Path
 from zipfile import BadZipFile
 
-from regnb.corpus.files import read_text, tidy
+from regnb.corpus.files import read_json_lines, read_text, tidy
 from regnb.errors import RegnbError
 
 MAX_BYTES = 200_000_000
 HEADER_WITHIN = 20
 
 
-def read_sheet(path: Path, required: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row under the header, with the number that a spreadsheet program shows for it.
+def read_sheet(
+    path: Path, required: Sequence[str], problems: list[str] | None = None
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row under the header, by lower-case column name, with the number that a spreadsheet shows for it.
 
-    The header is the first row that has the `required` names, which also tells the separator.
+    Given a list of `problems`, a row with too many cells is noted there and passed over.
     """
+    header, rows = find_header(path, required)
+    return _named(path, [cell.strip().lower() for cell in header], rows, problems)
+
+
+def find_header(path: Path, required: Sequence[str]) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
+    """The first row that has the `required` names, which also tells the separator, and the rows under it."""
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise RegnbError(f"{path}: the file is larger than the limit of {MAX_BYTES // 10**6} MB.")
     for rows in _readings(path):
         for _, cells in islice(rows, HEADER_WITHIN):
-            header = [cell.strip().lower() for cell in cells]
-            if set(required) <= set(header):
-                return _named(path, header, rows)
+            if set(required) <= {cell.strip().lower() for cell in cells}:
+                return cells, rows
     raise RegnbError(f"{path}: none of the first {HEADER_WITHIN} rows has the columns {', '.join(required)}.")
 
 
@@ -39,9 +46,19 @@ def _readings(path: Path) -> Iterator[Iterator[tuple[int, list[str]]]]:
         except (OSError, KeyError, BadZipFile) as error:
             raise RegnbError(f"{path}: cannot be read as a workbook: {error}") from error
         yield from (enumerate(sheet.to_numpy().tolist(), start=1) for sheet in sheets.values())
+    elif path.suffix.lower() == ".jsonl":
+        records = [
+            (row, {key.strip().lower(): v for key, v in record.items()}) for row, record in read_json_lines(path)
+        ]
+        header = list(dict.fromkeys(name for _, record in records for name in record))
+        yield iter([(0, header), *((row, [_cell(record.get(name)) for name in header]) for row, record in records)])
     else:
         text = read_text(path)
         yield from (_split(path, text, separator) for separator in ",;\t")
+
+
+def _cell(value: object) -> str:
+    return "|".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
 
 
 def _split(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -59,12 +76,15 @@ def _split(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[st
 
 
 def _named(
-    path: Path, header: list[str], rows: Iterator[tuple[int, list[str]]]
+    path: Path, header: list[str], rows: Iterator[tuple[int, list[str]]], problems: list[str] | None
 ) -> Iterator[tuple[int, dict[str, str]]]:
     if twice := [name for name in header if name and header.count(name) > 1]:
         raise RegnbError(f"{path}: two columns are called {twice[0]!r}.")
     for row, cells in rows:
         if any(cell.strip() for cell in cells[len(header) :]):
-            raise RegnbError(f"{path}, row {row}: more cells than columns. Quote text that holds the separator.")
-        if any(cell.strip() for cell in cells):
+            problem = f"{path}, row {row}: more cells than columns. Quote text that holds the separator."
+            if problems is None:
+                raise RegnbError(problem)
+            problems.append(problem)
+        elif any(cell.strip() for cell in cells):
             yield row, {name: tidy(cell) for name, cell in zip(header, cells, strict=False)}

@@ -14,31 +14,31 @@ from regnb.errors import RegnbError
 
 REQUIRED = ("dialogue", "speaker", "text")
 MAX_CHARACTERS = 10_000
-MAX_PROBLEMS = 50
+MAX_IN_PLAY = 50_000
+MAX_PROBLEMS, MAX_HINTS = 1000, 50
 
 
 def read_table(path: Path, pictures: Path | None = None) -> Corpus:
-    rows = read_sheet(path, REQUIRED)
+    problems: list[str] = []
+    rows = read_sheet(path, REQUIRED, problems)
     folder = _Folder(pictures or path.parent / "pictures")
     drafts: dict[str, _Draft] = defaultdict(_Draft)
-    problems = []
-    for row, cells in rows:
-        try:
-            if empty := [name for name in ("dialogue", "speaker") if not cells.get(name)]:
-                raise RegnbError(f"the {empty[0]} cell is empty")
-            drafts[cells["dialogue"]].add(cells, folder)
-        except RegnbError as error:
-            problems.append(f"{path}, row {row}: {error}.")
-        if len(problems) == MAX_PROBLEMS:
-            problems.append(f"Stopped after {MAX_PROBLEMS} problems.")
-            break
+    try:
+        for row, cells in rows:
+            problems += [
+                f"{path}, row {row}: {cause}." for cause in drafts[cells.get("dialogue", "")].add(cells, folder)
+            ]
+            if len(problems) >= MAX_PROBLEMS:
+                raise RegnbError(f"Stopped after {len(problems)} problems.")
+    except RegnbError as error:  # after which no more rows can be read
+        problems.append(str(error))
     if problems or not drafts:
         raise RegnbError("\n".join(problems) or f"{path}: there are no messages under the header.")
 
     # A dialogue without a set is a fold of its own.
     dialogues = [Dialogue(name, draft.set or name, tuple(draft.messages)) for name, draft in drafts.items()]
     mentions = [Mention(dialogue, *fields) for dialogue in dialogues for fields in drafts[dialogue.id].mentions]
-    return Corpus(path.name, tuple(dialogues), tuple(mentions))
+    return Corpus(path.name, tuple(dialogues), tuple(mentions), path)
 
 
 class _Folder:
@@ -46,15 +46,18 @@ class _Folder:
         self.path = path
         self.by_id = read_pictures(path)
         self.all = tuple(self.by_id.values())
+        self._hints: dict[str, str] = {}
 
     def find(self, ids: Iterable[str]) -> tuple[Picture, ...]:
-        try:
-            return tuple(self.by_id[name] for name in dict.fromkeys(ids))
-        except KeyError as error:
-            lowered = {name.lower(): name for name in self.by_id}
-            nearest = get_close_matches(error.args[0].lower(), lowered, n=1)
-            hint = f"; the nearest id is {lowered[nearest[0]]!r}" if nearest else ""
-            raise RegnbError(f"there is no picture {error.args[0]!r} in {self.path}{hint}") from None
+        return tuple(self.by_id[name] for name in dict.fromkeys(ids))
+
+    def lack(self, name: str) -> str:
+        """Why an id is unknown. Looking for the nearest is slow, so only the first few get that."""
+        if name not in self._hints and len(self._hints) < MAX_HINTS:
+            lowered = {known.lower(): known for known in self.by_id}
+            nearest = get_close_matches(name.lower(), lowered, n=1)
+            self._hints[name] = f"; the nearest id is {lowered[nearest[0]]!r}" if nearest else ""
+        return f"there is no picture {name!r} in {self.path}{self._hints.get(name, '')}"
 
 
 @dataclass
@@ -65,14 +68,25 @@ class _Draft:
     messages: list[Message] = field(default_factory=list)
     mentions: list[tuple[int, int, int, int, tuple[Picture, ...], str | None]] = field(default_factory=list)
 
-    def add(self, cells: dict[str, str], folder: _Folder) -> None:
-        if len(cells.get("text", "")) > MAX_CHARACTERS:
-            raise RegnbError(f"the message is longer than the limit of {MAX_CHARACTERS} characters")
+    def add(self, cells: dict[str, str], folder: _Folder) -> list[str]:
+        """Take a row, or return all that is wrong with it."""
+        causes = [f"the {name} cell is empty" for name in ("dialogue", "speaker") if not cells.get(name)]
         self.set = self.set or cells.get("set", "")
-        if cells.get("set") and cells["set"] != self.set:
-            raise RegnbError(f"dialogue {cells['dialogue']!r} is in set {self.set!r} above and {cells['set']!r} here")
-        text, marks = read_marks(cells.get("text", ""))
-        context = folder.find(filter(None, map(str.strip, cells.get("context", "").split("|")))) or folder.all
+        if cells.get("dialogue") and cells.get("set") and cells["set"] != self.set:
+            causes.append(f"dialogue {cells['dialogue']!r} is in set {self.set!r} above and {cells['set']!r} here")
+        if len(cells.get("text", "")) > MAX_CHARACTERS:
+            return [*causes, f"the message is longer than the limit of {MAX_CHARACTERS} characters"]
+        try:
+            text, marks = read_marks(cells.get("text", ""))
+        except RegnbError as error:
+            text, marks, causes = "", [], [*causes, str(error)]
+        in_play = list(filter(None, map(str.strip, cells.get("context", "").split("|"))))
+        if marks and len(in_play or folder.all) > MAX_IN_PLAY:
+            causes.append(f"more pictures are in play than the limit of {MAX_IN_PLAY}; list some in `context`")
+        named = dict.fromkeys([*(name for mark in marks for name in mark.ids), *in_play])
+        if causes := causes + [folder.lack(name) for name in named if name not in folder.by_id]:
+            return causes
+
         self.mentions += [
             (len(self.messages), number, mark.start, mark.end, folder.find(mark.ids), mark.description)
             for number, mark in enumerate(marks, start=1)
@@ -80,4 +94,5 @@ class _Draft:
         # People type a round or a task once, on its first row.
         before = self.messages[-1] if self.messages else Message("", "")
         round_, task = cells.get("round") or before.round, cells.get("task") or before.task
-        self.messages.append(Message(cells["speaker"], text, round_, task, context))
+        self.messages.append(Message(cells["speaker"], text, round_, task, folder.find(in_play) or folder.all))
+        return []

@@ -53,7 +53,7 @@ class Cache:
         items: Sequence[Item],
         compute: Callable[[list[Item]], Iterable[Any]],
         batch_size: int,
-        order: Callable[[Item], int] = lambda item: 0,
+        order: Callable[[Item], Any] = lambda item: 0,
     ) -> list[Any]:
         """`compute` each distinct item that has no entry, in batches sorted by `order`, storing batch by batch.
 

@@ -1,9 +1,15 @@
 """Which mentions a run scores."""
 
 import logging
+from collections.abc import Sequence
+from typing import TypeVar
 
 from regnb.corpus import Corpus, Mention
 from regnb.errors import RegnbError
+
+FOLDS = 5
+
+Item = TypeVar("Item")
 
 logger = logging.getLogger("regnb")
 
@@ -22,5 +28,22 @@ def scored_mentions(corpus: Corpus, held_out: str = "", limit: int = 0) -> list[
     return mentions[: limit or None]
 
 
-def split_names(typed: str) -> list[str]:
-    return [name.strip() for name in typed.split(",") if name.strip()]
+def folds(corpus: Corpus, held_out: str, limit: int, pictured: bool) -> dict[tuple[str, ...], list[Mention]]:
+    """The sets that each fold holds out, and `limit` of their targets (0 for all), spread evenly over them.
+
+    Each set is a fold, but more than five are dealt into five.
+    """
+    chosen = corpus.only(*split_names(held_out)) if held_out else corpus
+    mentions = scored_mentions(chosen) if pictured else chosen.targets
+    names = sorted({mention.dialogue.set for mention in mentions})
+    dealt = [tuple(names[start::FOLDS]) for start in range(min(FOLDS, len(names)))]
+    return {fold: spread([m for m in mentions if m.dialogue.set in fold], limit) for fold in dealt}
+
+
+def spread(items: Sequence[Item], limit: int) -> list[Item]:
+    count = min(limit or len(items), len(items))
+    return [items[place * len(items) // count] for place in range(count)]
+
+
+def split_names(typed: str | Sequence[str]) -> list[str]:
+    return [name.strip() for name in typed.split(",") if name.strip()] if isinstance(typed, str) else list(typed)

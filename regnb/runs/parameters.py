@@ -4,18 +4,29 @@ import ast
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
 from regnb.errors import RegnbError
+from regnb.runs.mentions import split_names
+
+# Typed as "1,2", which is all that `papermill -p` can pass, and handed to the notebook as a list.
+SEVERAL = BeforeValidator(lambda value: split_names(value.strip("[]")) if isinstance(value, str) else value)
 
 # A name means the same in every notebook. These are narrower than the types that a parameters cell can
 # declare without vanishing from `papermill --help-notebook`.
 RANGES: dict[str, Any] = {
     "source": Literal["live", "recorded"],
     "precision": Literal["auto", "float32", "bfloat16", "nf4"],
+    "preset": Literal["laptop", "paper"],
+    "unit": Literal["dialogue", "mention"],
+    "shot_counts": Annotated[list[Annotated[int, Field(ge=0)]], Field(min_length=1), SEVERAL],
+    "windows": Annotated[list[Annotated[int, Field(ge=0)]], SEVERAL],
+    "widths": Annotated[list[Annotated[int, Field(ge=1)]], SEVERAL],
+    "rates": Annotated[list[Annotated[float, Field(gt=0)]], Field(min_length=1), SEVERAL],
+    "methods": Annotated[list[Literal["lora", "qlora"]], Field(min_length=1), SEVERAL],
     "weight": Annotated[float, Field(ge=0, le=1)],
     **dict.fromkeys(("speaker_rate", "describer_rate"), Annotated[float, Field(gt=0)]),
-    **dict.fromkeys(("mentions", "window", "shots", "seed"), Annotated[int, Field(ge=0)]),
+    **dict.fromkeys(("mentions", "training_mentions", "window", "shots", "seed"), Annotated[int, Field(ge=0)]),
     **dict.fromkeys(
         ("beam_width", "example", "scaling", "speaker_epochs", "describer_epochs"), Annotated[int, Field(ge=1)]
     ),
@@ -60,6 +71,8 @@ def unknown_parameter(name: str, declared: list[str]) -> str:
 
 
 def _convert(value: Any, kind: Any, allowed: Any) -> Any:
+    if isinstance(value, list) and SEVERAL in getattr(allowed, "__metadata__", ()):
+        kind = Any
     if isinstance(value, bool) and kind in (int, float):
         value = str(value)  # or it would pass as 0 or 1
     typed = TypeAdapter(kind, config=ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)).validate_python(value)

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import papermill
 
-from regnb.errors import RegnbError
+from regnb.errors import RegnbError, needs_extra
 from regnb.records.atomic import write_files, writing
 from regnb.records.tables import read_results, write_results
 from regnb.runs.grid import Cell, read_grid
@@ -67,11 +67,9 @@ def run_cell(cell: Cell) -> str | None:
 
 
 def _on_slurm(cells: list[Cell], folder: Path, options: dict[str, Any]) -> list[str | None]:
-    try:
+    with needs_extra("slurm"):
         import submitit
         from submitit.core.utils import FailedSubmissionError, UncompletedJobError
-    except ImportError as error:
-        raise RegnbError('Slurm needs submitit: pip install ".[slurm]" in a clone of regnb.') from error
     try:
         executor = submitit.SlurmExecutor(folder / "slurm")
         executor.update_parameters(**SLURM_DEFAULTS | options)

@@ -36,6 +36,7 @@ class Benchmark:
         chosen, extra = split_names(stages), split_names(variants)
         if unknown := (set(chosen) - set(STAGES)) | (set(extra) - {"float32", "int8"}):
             raise RegnbError(f"{unknown.pop()!r} is neither a stage ({', '.join(STAGES)}) nor float32 or int8.")
+        extra = [path for path in extra if path != self._precisions["auto"]]  # or a row would come twice
         varied = [f"{stage}-{path}" for path in extra for stage in chosen if path != "int8" or stage == "beam"]
         return chosen + varied
 

@@ -19,7 +19,7 @@ from regnb.models.text import END
 from regnb.selection import pooled_scores
 from regnb.speaker import local as speaker
 from regnb.speaker import prompts
-from regnb.speaker.network import LORA_MODULES
+from regnb.speaker.smolvlm import SmolNetwork
 
 
 def load(auto_class: Any, name: str, adapter: Path | None = None) -> Any:
@@ -70,7 +70,7 @@ class PlainSpeaker:
 
     def train(self, mentions: Sequence[Mention], recipe: Recipe) -> None:
         config = peft.LoraConfig(
-            r=recipe.rank, lora_alpha=recipe.alpha, lora_dropout=recipe.dropout, target_modules=LORA_MODULES
+            r=recipe.rank, lora_alpha=recipe.alpha, lora_dropout=recipe.dropout, target_modules=SmolNetwork.lora_modules
         )
         self.model = peft.get_peft_model(self.model, config).train()
         optimiser = torch.optim.AdamW([w for w in self.model.parameters() if w.requires_grad], lr=recipe.rate)

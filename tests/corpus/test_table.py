@@ -1,8 +1,12 @@
+import json
+import re
+
 import pandas as pd
 import pytest
 from PIL import Image
 
 from regnb import Picture, RegnbError, load_corpus
+from regnb.corpus.cautions import cautions
 
 HEADER = "dialogue,speaker,text\n"
 CLEAN = HEADER + '007,Zoë,"well, [the husky](dog3)?"\n007,NA,[it](dog3) 😀\n'
@@ -38,6 +42,41 @@ def test_workbook(write_corpus):
     path = write_corpus(CLEAN)
     pd.read_csv(path, dtype=str, na_filter=False).to_excel(path.with_suffix(".xlsx"), index=False, startrow=2)
     assert contents(load_corpus(path.with_suffix(".xlsx"))) == EXPECTED
+
+
+def test_json_lines(write_corpus):
+    records = [
+        {"Dialogue": "007", "speaker": "Zoë", "text": "well, [the husky](dog3)?", "context": ["dog3", "dog4"]},
+        {"dialogue": 8, "speaker": "A", "text": "hi", "task": None},
+        {"text": "[it](dog3) 😀", "speaker": "NA", "dialogue": "007"},
+    ]
+    assert contents(load_corpus(write_corpus("\n".join(map(json.dumps, records)), name="chat.jsonl"))) == EXPECTED
+
+
+def test_all_problems_come_at_once(write_corpus):
+    with pytest.raises(RegnbError) as caught:
+        load_corpus(write_corpus(HEADER + '1,,[it](cat) [it](cow)\n1,A,well, no\n1,A,[it](\n1,A,"well'))
+    assert re.findall(r"row (\d)", str(caught.value)) == list("222345")
+
+
+def test_too_many_pictures_in_play(write_corpus, monkeypatch):
+    monkeypatch.setattr("regnb.corpus.table.MAX_IN_PLAY", 1)
+    with pytest.raises(RegnbError, match="row 2: more pictures are in play than the limit"):
+        load_corpus(write_corpus(CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("text", "caution"),
+    [
+        ("[the café](dog3)", "1 of 1 targets hold letters outside ASCII"),
+        ("so it is " * 300 + "[it](dog3)", "history that will probably be cut"),
+        (f"[the {'very ' * 20}big one](dog3)", "longer than the speaker can write"),
+        ("jag tycker om hunden " * 10 + "[den](dog3)", "do not look like English"),
+    ],
+)
+def test_cautions(write_corpus, sample, text, caution):
+    [found] = cautions(load_corpus(write_corpus(f"{HEADER}1,A,{text}")))
+    assert caution in found and not list(cautions(sample))
 
 
 def test_optional_columns(write_corpus):
@@ -99,3 +138,18 @@ def test_pictures_open_as_a_viewer_shows_them(tmp_path):
     Image.new("RGBA", (4, 2), (0, 0, 0, 0)).save(tmp_path / "a.png", exif=exif)
     opened = Picture("a", tmp_path / "a.png").open()
     assert (opened.size, opened.getpixel((0, 0))) == ((2, 4), (255, 255, 255))
+
+
+@pytest.mark.parametrize(
+    ("mode", "grey", "name"),
+    [("L", 128, "a.JPEG"), ("CMYK", (0, 0, 0, 127), "a.jpg"), ("I;16", 32768, "a.png"), ("RGB", "grey", "a.webp")],
+)
+def test_kinds_of_picture(tmp_path, mode, grey, name):
+    Image.new(mode, (8, 8), grey).save(tmp_path / name)
+    assert Picture("a", tmp_path / name).open().getpixel((0, 0)) == pytest.approx((128, 128, 128), abs=2)
+
+
+def test_a_picture_with_too_many_pixels(tmp_path):
+    Image.new("1", (14_000, 14_000)).save(tmp_path / "a.png")
+    with pytest.raises(RegnbError, match="exceeds limit"):
+        Picture("a", tmp_path / "a.png").verify()
