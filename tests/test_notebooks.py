@@ -78,13 +78,13 @@ def test_describer(execute, agos, tiny_listener):
 
 def test_in_context(execute, own):
     summary = regnb.read_results(
-        execute("in-context", shot_counts="0,1", **own | {"describer": "none"}) / "summary.jsonl"
+        execute("in-context", shot_counts="0,1", judge="none", **own | {"describer": "none"}) / "summary.jsonl"
     )
     assert summary.set_index("system")["n"].to_dict() == {"0-shot": 6, "1-shot": 6}
 
 
 def test_fine_tuning(execute, own):
-    output = execute("fine-tuning", held_out=2, **own)
+    output = execute("fine-tuning", held_out=2, judge="none", **own)
     trials, losses = (regnb.read_results(output / f"{name}.jsonl") for name in ("trials", "losses"))
     assert list(trials["inner"]) == ["1", "1", "3", "3"] and set(trials["trained_on"]) == {2}
     assert list(losses["method"]) == ["lora", "qlora"] and set(losses["trained_on"]) == {4}
