@@ -20,7 +20,7 @@ class Parrot:
 
 def choose(speaker, describer, listener, mentions, weight=2 / 3):
     candidates = regnb.describe(describer, mentions, regnb.generate(speaker, mentions))
-    judge = regnb.Judge(describer, listener)
+    judge = regnb.Judge(listener)
     candidates = regnb.score(regnb.listen(listener, mentions, candidates), mentions, listener, judge=judge)
     return regnb.select(candidates, weight)
 
@@ -50,6 +50,37 @@ def test_a_mention_without_a_reference_gets_no_overlap_score(sample, tiny_listen
     choices = choose(Parrot(Candidate("it")), regnb.NoDescriber(), regnb.LocalListener(tiny_listener), asked)
     summary = regnb.summarise(choices)
     assert "accuracy" in summary and "rouge_l" not in summary
+
+
+class Ranking:
+    """A listener that prefers the pictures that a text names, such as "dog3 dog4"."""
+
+    scale = 10
+    ids = ("dog3", "dog4", "dog5")
+
+    def embed_texts(self, texts):
+        return [[text.count(name) for name in self.ids] for text in texts]
+
+    def embed_pictures(self, pictures):
+        return self.embed_texts([picture.id for picture in pictures])
+
+
+def test_several_pictures_are_found_only_if_all_beat_the_rest(write_corpus, tiny_speaker):
+    text = "dialogue,speaker,text\n1,A,[both](dog3|dog4) of [them](dog3|dog4|dog5) and [it](dog5)"
+    groups = regnb.load_corpus(write_corpus(text, Ranking.ids)).groups
+    assert [mention.expression for mention in groups] == ["both"]
+    speaker = Parrot(Candidate("dog3 dog3 dog4 dog5", -1), Candidate("dog3 dog4", -2))
+    choices = choose(speaker, regnb.NoDescriber(), Ranking(), groups).set_index("system")
+    assert list(choices.loc[["top-1", "rerank"], "accuracy"]) == [0, 1]
+    speaker = regnb.LocalSpeaker(tiny_speaker)
+    assert "<dog3><dog4>" in speaker.prompt(groups[0]) and len(speaker.propose(groups, 2)[0]) == 2
+
+
+def test_a_judge_with_a_describer_ignores_the_guides_descriptions(write_corpus):
+    mentions = regnb.load_corpus(write_corpus("dialogue,speaker,text\n1,A,[dog4](dog3)", Ranking.ids)).targets
+    said = regnb.human(mentions).assign(description="dog3")
+    judges = regnb.Judge(Ranking()), regnb.Judge(Ranking(), regnb.NoDescriber())
+    assert [regnb.score(said, mentions, judge=judge)["judge_accuracy"][0] for judge in judges] == [1, 0]
 
 
 def test_another_weight_calls_no_model(sample, tiny_speaker, tiny_describer, tiny_listener, monkeypatch):

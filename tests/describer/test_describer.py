@@ -1,5 +1,8 @@
 from dataclasses import replace
 
+import torch
+import transformers
+
 import regnb
 from regnb import LocalDescriber
 from regnb.describer.samples import training_samples
@@ -11,6 +14,21 @@ def test_batched_descriptions_are_those_of_plain_generate(tiny_describer, tiny_l
     described = LocalDescriber(tiny_describer, precision="float32").describe(mentions, ["it"] * 5)
     assert described == [plain.describe(mention, ["it"])[0] for mention in mentions]
     assert len(set(described)) > 1
+
+
+def test_a_decoder_alone_learns_to_describe(tiny_speaker, sample, tmp_path):
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.from_pretrained(tiny_speaker).text_config
+    transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder := tmp_path / "decoder")
+    transformers.AutoTokenizer.from_pretrained(tiny_speaker).save_pretrained(folder)
+    mentions = (replace(sample.targets[0], description="house"),)
+    recipe = regnb.Recipe(rate=3e-2, epochs=40)
+    adapter = regnb.train_describer(replace(sample, mentions=mentions), model=folder, recipe=recipe)
+    before, after = (
+        LocalDescriber(folder, adapter=chosen, allow_seen=True).describe(mentions, [mentions[0].expression])
+        for chosen in (None, adapter)
+    )
+    assert before != after == ["house"]
 
 
 def test_a_long_history_loses_its_start_and_keeps_the_expression(tiny_describer):
