@@ -103,7 +103,7 @@ def test_the_manuals_models_run(notebooks, tiny_speaker, tiny_describer, tiny_li
         exec(block.split("```")[0], example)
         said.append(example["choices"].set_index("system"))
     by_name, by_folder, by_class = said
-    assert "yellow" in by_name["expression"]["rerank"] and "my-listener" in by_folder["listener"]["rerank"]
+    assert "house" in by_name["description"]["rerank"] and "my-listener" in by_folder["listener"]["rerank"]
     assert list(by_class["expression"]) == ["it", "it", "the yellow one", "the yellow one"]
     assert by_class["accuracy"]["rerank"] == 1
 

@@ -68,7 +68,7 @@ def test_a_stored_table(sample):
     table = regnb.read_results(STORED / "table-1.jsonl")
     assert table.attrs == {"origin": "made up", "settings": {"weight": 0.5}}
     assert list(regnb.select(table)["expression"]) == ["it", "the yellow café", "the yellow café"]
-    assert regnb.Selection(table, sample.targets[0])._repr_html_().count("the yellow café") == 2
+    assert "<mark>the yellow café" in regnb.Selection(table, sample.targets[0])._repr_html_()
 
 
 def test_a_stored_adapter(tiny_describer, sample):

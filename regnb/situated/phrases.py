@@ -60,6 +60,8 @@ def _in_context(words: list[str], before: str, own: str, after: str) -> str:
             if (after.startswith("NN") or nominal and not before.startswith(("JJ", "NN"))) and before != "DT"
             else "ONE"
         )
+    if own == "VBD" and before in ("DT", "RB") and nominal:  # "the newly added brick"
+        return "VBN"
     if word == "stack" and after in ("CD", "DT"):
         return "VB"
     return own

@@ -142,6 +142,7 @@ def test_a_real_compatible_server(sample, tmp_path, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     tokenizer, folder = transformers.AutoTokenizer.from_pretrained(SPEAKER), tmp_path / "chat-model"
     tokenizer.chat_template = "{% for turn in messages %}{{ turn.role }}: {{ turn.content }}\n{% endfor %}assistant:"
+    tokenizer.init_kwargs.pop("processor_class")  # or the server looks for an image processor
     small = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
     torch.manual_seed(0)
     model = transformers.LlamaForCausalLM(

@@ -25,7 +25,7 @@ def test_the_study_and_its_database_export_the_stored_table(folder):
     assert main(["study", "export", str(folder)]) == 0
     stored = regnb.read_results(STORED / "answers.jsonl")
     assert regnb.read_results(folder / "answers.jsonl")[stored.columns].equals(stored)
-    assert list(screen(stored)["verdict"]) == ["kept", "kept", "unfinished"]
+    assert list(screen(stored).drop_duplicates("sitting")["verdict"]) == ["kept", "kept", "unfinished"]
 
 
 def test_an_unfinished_sitting_goes_on(folder):

@@ -96,11 +96,11 @@ def log_files(folder: Path) -> Iterator[tuple[str, bytes]]:
     """Each log in the folder, whether fetched, in a clone of the authors' repository, or in an archive of it."""
     for archive in sorted(folder.glob("*.tar.*z")):
         try:
-            with tarfile.open(archive, "r|*") as tar:
+            with tarfile.open(archive, "r:*") as tar:
                 for member in tar:
                     if member.name.endswith(FILE) and (file := tar.extractfile(member)):
                         yield f"{archive}/{member.name}", file.read()
-        except (tarfile.TarError, lzma.LZMAError, zlib.error, OSError) as error:
+        except (tarfile.TarError, lzma.LZMAError, zlib.error, EOFError, OSError) as error:
             raise RegnbError(f"{archive} cannot be read as an archive: {error}.") from error
     for path in sorted(folder.rglob(FILE)):
         yield path.as_posix(), path.read_bytes()

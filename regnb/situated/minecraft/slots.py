@@ -69,7 +69,8 @@ def _kind(words: list[Token], rest: str) -> str:
         return "" if rest.strip() else "abandoned"
     counted = any(token.tag == "CD" and token.word not in ("one", "1") for token in words)
     names_blocks = BLOCK.fullmatch(last) or STAND_IN.fullmatch(last)
-    if SET.fullmatch(last) or (names_blocks and (counted or SEVERAL.fullmatch(words[0].word))):
+    several = names_blocks and (counted or SEVERAL.fullmatch(words[0].word))
+    if SET.fullmatch(last) or several or (words[-1].tag == "CD" and words[0].word in ("those", "these")):
         return "set"
     return "single" if names_blocks else ""
 
