@@ -77,10 +77,10 @@ book/results/in-context/summary.jsonl: | adapters
 	$(call RECORD,04-in-context) $(call IF_SMALL,-p mentions 100)
 
 book/results/fine-tuning/summary.jsonl: | $(FOLDS) book/results/tuning/summary.jsonl
-	$(call RECORD,05-fine-tuning) $(call IF_SMALL,-p mentions 100 -p training_mentions 96)
+	$(call RECORD,05-fine-tuning) $(call IF_SMALL,-p mentions 30 -p training_mentions 48)
 
 book/results/ablations/summary.jsonl: | $(FOLDS)
-	$(call RECORD,06-ablations) $(FROM_FOLDS) $(call IF_SMALL,-p mentions 100)
+	$(call RECORD,06-ablations) $(FROM_FOLDS) $(call IF_SMALL,-p mentions 30)
 
 book/results/length/summary.jsonl: | $(FOLDS) book/results/pipeline-sample/summary.jsonl
 	$(call RECORD,07-length) $(FROM_FOLDS)

@@ -52,7 +52,9 @@ def read_grid(path: Path) -> tuple[Grid, Path, list[Cell]]:
         raise RegnbError(f"{path}: not YAML: {' '.join(str(error).split())}") from error
     except ValidationError as error:
         first = error.errors()[0]
-        raise RegnbError(f"{path}: {'.'.join(map(str, first['loc'][:3])) or 'the file'}: {first['msg']}.") from error
+        place = ".".join(map(str, first["loc"][:3])).removesuffix(".bool") or "the file"
+        cause = "it has no value" if first["input"] is None else first["msg"]
+        raise RegnbError(f"{path}: {place}: {cause}.") from error
     home = path.resolve().parent
     notebook = (home / grid.notebook.expanduser()).resolve()
     if notebook.suffix != ".ipynb" or not notebook.is_file():

@@ -57,6 +57,7 @@ def test_a_sweep_carries_on_skips_and_gathers(sweep, tmp_path):
     [
         (GRID.replace("seed", "seeds"), "no parameter 'seeds'. Did you mean 'seed'?"),
         (GRID.replace("[1, 2]", "[]"), "grid.0.seed"),
+        ("notebook: toy.ipynb\nparameters:\n  seed:\n", "parameters.seed: it has no value"),
         (GRID.replace("toy", "other"), "there is no notebook"),
         (GRID + "  - x: [", "not YAML"),
         (GRID + f"  rate: {list(range(5001))}", "limit of 10000 cells"),
