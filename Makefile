@@ -15,7 +15,7 @@ run: $(INSTALLED)
 	@echo "Your run: outputs/02-pipeline.ipynb (open it with 'make lab'); its tables are in outputs/pipeline."
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
