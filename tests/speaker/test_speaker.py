@@ -85,6 +85,13 @@ def test_support_examples_follow_appendix_c_and_spare_the_held_out_set(agos, tin
         LocalSpeaker(tiny_speaker, support=support).propose(support[:1], 1)
 
 
+def test_a_small_corpus_gives_the_forms_that_it_has(write_corpus):
+    corpus = regnb.load_corpus(write_corpus("dialogue,speaker,text\n1,A,[that one](dog3) or [the husky](dog4)"))
+    assert [example.expression for example in support_examples(corpus, 2)] == ["the husky", "that one"]
+    with pytest.raises(RegnbError, match="3 shots need more than the training sets' 2"):
+        support_examples(corpus, 3)
+
+
 def test_a_changed_picture_or_prompt_is_never_served_stale(tiny_speaker, write_corpus):
     [mention] = regnb.load_corpus(write_corpus("dialogue,speaker,text\n1,A,hi\n1,B,[it](dog3)")).targets
     speaker = LocalSpeaker(tiny_speaker)
