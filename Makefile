@@ -80,7 +80,7 @@ book/results/fine-tuning/summary.jsonl: | $(FOLDS) book/results/tuning/summary.j
 	$(call RECORD,05-fine-tuning) $(call IF_SMALL,-p mentions 30 -p training_mentions 48)
 
 book/results/ablations/summary.jsonl: | $(FOLDS)
-	$(call RECORD,06-ablations) $(FROM_FOLDS) $(call IF_SMALL,-p mentions 30)
+	$(call RECORD,06-ablations) $(FROM_FOLDS) $(call IF_SMALL,-p mentions 50)
 
 book/results/length/summary.jsonl: | $(FOLDS) book/results/pipeline-sample/summary.jsonl
 	$(call RECORD,07-length) $(FROM_FOLDS)

@@ -17,9 +17,9 @@ import transformers
 from werkzeug.serving import make_server
 
 from regnb import OpenAIDescriber, RegnbError, train_openai_describer
+from regnb.describer.local import DESCRIBER
 from regnb.runs.presets import LAPTOP
 from regnb.runs.stages import describer_for
-from regnb.speaker.local import SPEAKER
 
 KEY = "made-up-secret"
 
@@ -140,9 +140,8 @@ def test_a_failed_job_names_its_cause_and_can_be_tried_again(mock, sample):
 
 def test_a_real_compatible_server(sample, tmp_path, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    tokenizer, folder = transformers.AutoTokenizer.from_pretrained(SPEAKER), tmp_path / "chat-model"
+    tokenizer, folder = transformers.AutoTokenizer.from_pretrained(DESCRIBER), tmp_path / "chat-model"
     tokenizer.chat_template = "{% for turn in messages %}{{ turn.role }}: {{ turn.content }}\n{% endfor %}assistant:"
-    tokenizer.init_kwargs.pop("processor_class")  # or the server looks for an image processor
     small = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
     torch.manual_seed(0)
     model = transformers.LlamaForCausalLM(

@@ -62,7 +62,7 @@ def test_a_sweep_carries_on_skips_and_gathers(sweep, tmp_path):
         (GRID + "  - x: [", "not YAML"),
         (GRID + f"  rate: {list(range(5001))}", "limit of 10000 cells"),
     ],
-    ids=["misspelt", "no values", "no notebook", "not YAML", "too large"],
+    ids=["misspelt", "no values", "valueless", "no notebook", "not YAML", "too large"],
 )
 def test_a_bad_grid_runs_nothing(sweep, tmp_path, grid, message):
     status, error = sweep(grid=grid)
