@@ -1,6 +1,7 @@
 """A Sphinx extension that fills in the headline table, and tidies papermill's executed notebooks for reading."""
 
 import json
+import re
 
 import regnb
 from regnb.runs.shipped import RESULTS
@@ -22,12 +23,15 @@ def drop_injected_parameters(app, name, source):
         source[0] = json.dumps(notebook)
 
 
-def drop_mathjax(app, name, template, context, doctree):
-    """No page has formulas, but notebooks would load MathJax from a CDN all the same."""
-    context["script_files"][:] = [script for script in context["script_files"] if "mathjax" not in str(script.filename)]
+def drop_cdn_scripts(app, name, template, context, doctree):
+    """No page has formulas or live cells, but each would get the scripts for MathJax and Thebe all the same."""
+    scripts = context["script_files"]
+    scripts[:] = [
+        script for script in scripts if not re.search("mathjax|thebe", f"{script.filename}{script.attributes}")
+    ]
 
 
 def setup(app):
     app.connect("source-read", fill_headline)
     app.connect("source-read", drop_injected_parameters)
-    app.connect("html-page-context", drop_mathjax, priority=900)
+    app.connect("html-page-context", drop_cdn_scripts, priority=900)

@@ -38,7 +38,7 @@ def draw_differences(differences: pd.DataFrame, baseline: str, unit: str) -> Non
         axes.hlines(range(len(systems)), rows["low"], rows["high"], color="C0")
         axes.plot(rows["mean"], range(len(systems)), "o", color="C0")
         axes.set(xlabel=LABELS.get(metric, metric), ylim=(len(systems) - 0.5, -0.5))
-        axes.locator_params(axis="x", nbins=4)
+        axes.locator_params(axis="x", nbins=4 if len(metrics) < 3 else 3)
     panels[0, 0].set_yticks(range(len(systems)), systems, parse_math=False)
     panels[0, 0].set_ylabel("System")
     figure.suptitle(f"Difference from {baseline}, with 95% intervals by {unit}", fontsize="medium", parse_math=False)
