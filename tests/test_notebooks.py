@@ -24,7 +24,7 @@ def execute(notebooks, tmp_path):
 
 
 def test_the_sample_shows_a_pronoun_a_one_anaphor_and_a_changed_choice(execute):
-    choices = regnb.read_results(execute("pipeline") / "choices.jsonl")
+    choices = regnb.read_results(execute("pipeline", judge="none") / "choices.jsonl")
     said = choices.pivot(index="mention", columns="system", values="expression")
     assert len(said) == 13
     assert {"pronoun", "one-anaphor"} <= set(said["rerank"].map(form))

@@ -48,7 +48,8 @@ def _ours(path: Path, rows: list[int], corpus: Corpus) -> pd.DataFrame:
             raise RegnbError(f"{path}, row {row}: {corpus.name} has no scored mention {name!r}.")
         if repeated:
             raise RegnbError(f"{path}, row {row}: mention {name!r} comes twice for one system.")
-    return table.reindex(columns=COLUMNS).fillna({"expression": "", "finished": True}).astype({"finished": bool})
+    table = table.reindex(columns=COLUMNS).astype({"expression": object, "finished": object})
+    return table.fillna({"expression": "", "finished": True}).astype({"expression": str, "finished": bool})
 
 
 def _released(path: Path, records: list[tuple[int, dict]], corpus: Corpus) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Predicting frames for dialogues that a planner has not seen, and comparing systems on them."""
 
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -26,12 +27,18 @@ def cross_predict(planners: Mapping[str, Planner], table: pd.DataFrame, split: s
     table = targets_of(table)
     columns = columns_of(table, [*SLOTS, *(name for planner in planners.values() for name in planner.features)])
     folds = list(splits(table, split, seed))
+
+    def predict(fold: tuple[np.ndarray, np.ndarray]) -> dict[int, list[str]]:
+        seen, unseen = ({name: column[part] for name, column in columns.items()} for part in fold)
+        tested = np.flatnonzero(fold[1])
+        frames = [replace(planner)._fit(seen)._predict(unseen, len(tested)) for planner in planners.values()]
+        return {n: list(map(str, row)) for n, *row in zip(tested, *frames, strict=True)}
+
     rows: dict[int, list[str]] = {}
-    with progress(f"Testing by {split}", len(folds)) as bar:
-        for train, test in folds:
-            seen, unseen = ({name: column[part] for name, column in columns.items()} for part in (train, test))
-            frames = [replace(planner)._fit(seen)._predict(unseen, test.sum()) for planner in planners.values()]
-            rows |= {n: list(map(str, row)) for n, *row in zip(np.flatnonzero(test), *frames, strict=True)}
+    # About half of a fit runs without Python's lock, so a second thread pays and a third would not.
+    with progress(f"Testing by {split}", len(folds)) as bar, ThreadPoolExecutor(2) as threads:
+        for found in threads.map(predict, folds):
+            rows |= found
             bar.update()
     predicted = pd.DataFrame.from_dict(rows, "index", columns=list(planners)).sort_index()
     return predicted.set_axis(pd.Index(table["mention"].iloc[predicted.index])).reset_index()

@@ -27,10 +27,10 @@ class Tree:
         self._inputs = [(name, value) for name, column in columns.items() for value in _values(column)]
         self._model = DecisionTreeClassifier(
             criterion="entropy", max_depth=depth, min_samples_leaf=leaf_size, random_state=0
-        ).fit(self._encode(columns, len(labels)), labels)
+        ).fit(self._encode(columns, len(labels)), labels, check_input=False)
 
     def predict(self, columns: Columns, rows: int) -> np.ndarray:
-        return self._model.predict(self._encode(columns, rows))
+        return self._model.predict(self._encode(columns, rows), check_input=False)
 
     def importances(self) -> dict[str, float]:
         """Each feature's share of the information that the tree gains."""
@@ -61,6 +61,7 @@ class Tree:
         return Counter({str(self._model.classes_[shares.argmax()]): round(shares.max() * tree.n_node_samples[node])})
 
     def _encode(self, columns: Columns, rows: int) -> np.ndarray:
+        """Finite float32, which spares scikit-learn its checks in each of a cross-validation's thousands of fits."""
         inputs = [columns[name] if value is None else columns[name] == value for name, value in self._inputs]
         # The constant first input lets a tree have no features, which makes it the majority baseline.
         return np.nan_to_num(np.array([np.zeros(rows), *inputs], dtype=np.float32).T, nan=NEVER, posinf=NEVER)
