@@ -6,12 +6,21 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pydantic import BaseModel, ValidationError
 
 from regnb.corpus.files import read_json_lines
 from regnb.errors import RegnbError
 from regnb.records.atomic import write_files
 
 FORMAT, VERSION = "regnb-table", 1
+
+
+class _Header(BaseModel):
+    version: int
+    origin: str
+    settings: dict[str, Any]
+    columns: list[Any]
+    rows: int
 
 
 def write_results(
@@ -25,14 +34,23 @@ def write_results(
 
 def read_results(path: str | Path) -> pd.DataFrame:
     """The table, with its `origin` and `settings` in `attrs`."""
-    header, *rows = [record for _, record in read_json_lines(Path(path))] or [{}]
-    if header.get("format") != FORMAT:
-        raise RegnbError(f"{path}, row 1: this is not the header of a regnb result table.")
-    if header["version"] > VERSION:
-        raise RegnbError(f"{path} has format version {header['version']}. Upgrade regnb to read it.")
-    if len(rows) != header["rows"]:
-        raise RegnbError(f"{path} has {len(rows)} rows, but its header says {header['rows']}. Was it cut short?")
-    table = pd.DataFrame(rows, columns=header["columns"])
+    first, *rows = [record for _, record in read_json_lines(Path(path))] or [{}]
+    header = _header(path, first)
+    if len(rows) != header.rows:
+        raise RegnbError(f"{path} has {len(rows)} rows, but its header says {header.rows}. Was it cut short?")
+    table = pd.DataFrame(rows, columns=header.columns)
     table = table.astype({name: float for name in table.columns if rows and table[name].isna().all()})
-    table.attrs = {"origin": header["origin"], "settings": header["settings"]}
+    table.attrs = {"origin": header.origin, "settings": header.settings}
     return table
+
+
+def _header(path: str | Path, record: dict[str, Any]) -> _Header:
+    if record.get("format") != FORMAT:
+        raise RegnbError(f"{path}, row 1: this is not the header of a regnb result table.")
+    if str(record.get("version", VERSION)) != str(VERSION):
+        raise RegnbError(f"{path} has format version {record['version']}. Upgrade regnb to read it.")
+    try:
+        return _Header.model_validate(record)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise RegnbError(f"{path}, row 1: {first['loc'][0]}: {first['msg']}.") from error
