@@ -39,13 +39,18 @@ $(INSTALLED): pyproject.toml
 	touch $@
 
 # The rest needs AGOS. Each rule skips what exists: delete a folder to compute it again.
-adapters: regnb/adapters/speaker regnb/adapters/describer
+adapters: regnb/adapters/speaker regnb/adapters/describer regnb/adapters/judge
+
+# Frozen: scores before another judge cannot be compared with the recorded ones.
+regnb/adapters/judge: | $(INSTALLED)
+	$(BIN)/regnb train describer agos --held-out dogs,cars --model HuggingFaceTB/SmolLM2-135M-Instruct --output $@
 
 regnb/adapters/%: | $(INSTALLED)
 	$(BIN)/regnb train $* agos --held-out dogs --output $@
 
 results: $(addprefix book/results/,$(addsuffix /summary.jsonl,data tuning pipeline-sample pipeline-dogs pipeline-cars \
-	describer in-context fine-tuning ablations length situated) reproduction/released.jsonl try-it/heard.jsonl speed.csv)
+	describer in-context fine-tuning ablations length situated) reproduction/released.jsonl try-it/heard.jsonl speed.csv \
+	leaderboard.csv)
 
 RECORD = mkdir -p outputs && $(PAPERMILL) notebooks/$(1).ipynb outputs/$(notdir $(@D)).ipynb -p output $(@D)
 FOLDS := $(addprefix book/results/pipeline-,dogs/summary.jsonl cars/summary.jsonl)
@@ -98,3 +103,8 @@ book/results/situated/summary.jsonl: | $(FOLDS)
 
 book/results/try-it/heard.jsonl: | adapters
 	$(call RECORD,12-try-it)
+
+book/results/leaderboard.csv: | $(FOLDS) adapters
+	mkdir -p outputs
+	$(PAPERMILL) notebooks/13-leaderboard.ipynb outputs/leaderboard.ipynb -p output $(@D)/leaderboard $(FROM_FOLDS)
+	mv $(@D)/leaderboard/leaderboard.csv $@

@@ -13,6 +13,7 @@ parts:
       - file: notebooks/08-reproduction
   - caption: Further
     chapters:
+      - file: notebooks/13-leaderboard
       - file: notebooks/09-speed
       - file: notebooks/10-situated
       - file: notebooks/11-study

@@ -103,6 +103,15 @@ def test_length(execute, own):
     assert list(summary.loc["human", ["n", "words", "pronouns"]]) == [4, 2, 0.5] and summary["n"]["rerank"] == 6
 
 
+def test_leaderboard(execute, own):
+    judge = {"judge": own["listener"], "judge_describer": own["describer"]}
+    output = execute("leaderboard", beam_width=2, **own | judge | {"describer": "none"})
+    board = pd.read_csv(output / "leaderboard.csv", dtype={"set": str}).set_index(["system", "set"])
+    assert list(board.loc[("human", "1"), ["n", "rouge_l", "words", "pronouns"]]) == [2, 1, 1.5, 0.5]
+    assert list(board.loc[("always-it", "2"), ["n", "words", "pronouns"]]) == [2, 1, 1]
+    assert board["judge_accuracy"].between(0, 1).all() and pd.isna(board["rouge_l"]["rerank", "2"])
+
+
 def test_a_misspelt_parameter_stops_papermill(notebooks, tmp_path):
     command = [sys.executable, "-m", "papermill", notebooks / "02-pipeline.ipynb", "out.ipynb", "-p", "wieght", "1"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

@@ -6,6 +6,7 @@ import transformers
 import regnb
 from regnb import LocalDescriber
 from regnb.describer.samples import training_samples
+from regnb.models.adapters import shipped_adapter
 from regnb.speed.plain import PlainGuide
 
 
@@ -29,6 +30,12 @@ def test_a_decoder_alone_learns_to_describe(tiny_speaker, sample, tmp_path):
         for chosen in (None, adapter)
     )
     assert before != after == ["house"]
+
+
+def test_the_judge_resolves_a_pronoun_and_never_saw_the_scored_sets(sample, agos):
+    model, mention = "HuggingFaceTB/SmolLM2-135M-Instruct", sample.targets[1]
+    assert mention.expression == "it" and "yellow" in LocalDescriber(model).describe([mention], ["it"])[0]
+    assert not any(map(shipped_adapter("describer", model).has_seen, agos.only("dogs", "cars").dialogues))
 
 
 def test_a_long_history_loses_its_start_and_keeps_the_expression(tiny_describer):
