@@ -9,9 +9,10 @@ from regnb.runs.shipped import RESULTS
 
 def fill_headline(app, name, source):
     if name == "intro":
-        choices, people = (regnb.read_results(RESULTS / f"pipeline-dogs/{t}.jsonl") for t in ("choices", "human"))
-        rows = [*regnb.summarise(choices).itertuples(), *regnb.summarise(people).assign(rouge_l=1).itertuples()]
-        lines = [f"| {r.system} | {r.n} | {r.rouge_l:.2f} | {r.accuracy:.2f} | {r.judge_accuracy:.2f} |" for r in rows]
+        dogs = regnb.read_results(RESULTS / "leaderboard/scores.jsonl").query("set == 'dogs'").groupby("system")
+        table = dogs[["rouge_l", "accuracy", "judge_accuracy"]].mean().map("{:.2f}".format).replace("nan", "")
+        rows = table.assign(n=dogs.size()).loc[["greedy", "top-1", "max-disc", "rerank", "released-rerank", "human"]]
+        lines = [f"| {r.Index} | {r.n} | {r.rouge_l} | {r.accuracy} | {r.judge_accuracy} |" for r in rows.itertuples()]
         source[0] = source[0].replace("| HEADLINE |", "\n".join(lines))
 
 
