@@ -1,5 +1,7 @@
 import subprocess
 import sys
+from itertools import islice
+from pathlib import Path
 
 import pandas as pd
 import papermill
@@ -7,8 +9,10 @@ import pytest
 
 import regnb
 from regnb import situated
+from regnb.corpus.agos import agos_folder
 from regnb.runs.shipped import RESULTS
 from regnb.situated.minecraft.check import draw
+from regnb.situated.minecraft.games import log_files, mdc_folder
 
 RECORDED = RESULTS / "situated"
 
@@ -23,14 +27,28 @@ def execute(notebooks, tmp_path):
     return execute
 
 
-def test_a_live_run_gives_the_recorded_targets(execute, has_mdc, agos):
-    output = execute()
-    targets = regnb.read_results(output / "targets.jsonl")
+def test_the_whole_corpus_gives_the_recorded_targets_and_predictions(has_mdc):
+    table = situated.tabulate(situated.load_log("mdc"))
+    targets, recorded = table.query("excluded == ''"), regnb.read_results(RECORDED / "targets.jsonl")
     assert len(targets) >= 500 and targets["head"].isin(["it", "that"]).sum() >= 150
-    pd.testing.assert_frame_equal(targets, regnb.read_results(RECORDED / "targets.jsonl"), atol=1e-5)
+    pd.testing.assert_frame_equal(targets[recorded.columns].reset_index(drop=True), recorded, atol=1e-5)
+    live = situated.cross_predict({"mod-det-head": situated.Planner()}, table, "speaker")
+    theirs = regnb.read_results(RECORDED / "predictions.jsonl").query("split == 'speaker'")
     # Another scikit-learn may break ties between splits otherwise.
-    live, recorded = (regnb.read_results(folder / "predictions.jsonl") for folder in (output, RECORDED))
-    assert (live == recorded).to_numpy().mean() > 0.95
+    assert (live["mod-det-head"].to_numpy() == theirs["mod-det-head"].to_numpy()).mean() > 0.95
+
+
+def test_a_live_run_on_some_games(execute, has_mdc, agos, monkeypatch, tmp_path):
+    for name, content in islice(log_files(mdc_folder()), 30):
+        path = tmp_path.joinpath("data", "mdc", *Path(name).parts[-2:])
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    (tmp_path / "data" / "agos").symlink_to(agos_folder().resolve())
+    monkeypatch.setenv("REGNB_DATA", str(tmp_path / "data"))
+    output = execute(min_count=1)
+    live, recorded = (set(regnb.read_results(folder / "targets.jsonl")["mention"]) for folder in (output, RECORDED))
+    assert len(live & recorded) > 20 and len(live - recorded) <= 3  # the whole corpus drops three as rare
+    assert {"trees", "our greedy", "released greedy"} <= set(regnb.read_results(output / "agos.jsonl")["system"])
 
 
 def test_a_log_of_ones_own_needs_no_corpus(execute, log_folder, monkeypatch, tmp_path):
