@@ -85,8 +85,11 @@ def find_adapter(adapter: str | Path | None, role: str, base: Checkpoint) -> Ada
 
 
 def shipped_adapter(role: str, model: str) -> Adapter | None:
-    shipped = (Adapter(card.parent) for card in SHIPPED.glob(f"*/{CARD}"))
-    return next((adapter for adapter in shipped if (adapter.card["role"], adapter.card["base"]) == (role, model)), None)
+    for path in SHIPPED.glob(f"*/{CARD}"):
+        card = json.loads(path.read_bytes())
+        if (card["role"], card["base"]) == (role, model):
+            return Adapter(path.parent)
+    return None
 
 
 def holds(folder: Path, key: str) -> bool:

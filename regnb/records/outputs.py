@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import pandas as pd
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from regnb.corpus import Corpus, Mention
 from regnb.corpus.files import read_json_lines
 from regnb.errors import RegnbError
-from regnb.records.tables import FORMAT, read_results
+from regnb.records.tables import FORMAT, parse_row, read_results
 
 COLUMNS = ["mention", "system", "expression", "description", "finished"]
 
@@ -60,11 +60,7 @@ def _released(path: Path, records: list[tuple[int, dict]], corpus: Corpus) -> pd
     used: Counter[tuple[str, str, int]] = Counter()
     last_rows, choices = {}, []
     for row, record in records:
-        try:
-            entry = _Released.model_validate(record)
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise RegnbError(f"{path}, row {row}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+        entry = parse_row(_Released, record, path, row)
         key = entry.interaction_id, str(entry.round_number), entry.message_number
         if used[key] == len(by_message[key]):
             raise RegnbError(f"{path}, row {row}: {_name(key)} has {used[key]} scored mentions, too few for this row.")

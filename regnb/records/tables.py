@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 from pydantic import BaseModel, ValidationError
@@ -13,6 +13,8 @@ from regnb.errors import RegnbError
 from regnb.records.atomic import write_files
 
 FORMAT, VERSION = "regnb-table", 1
+
+Model = TypeVar("Model", bound=BaseModel)
 
 
 class _Header(BaseModel):
@@ -44,13 +46,18 @@ def read_results(path: str | Path) -> pd.DataFrame:
     return table
 
 
+def parse_row(model: type[Model], record: dict[str, Any], path: str | Path, row: int) -> Model:
+    """The record as a `model`, or an error that names the row and its first wrong field."""
+    try:
+        return model.model_validate(record)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise RegnbError(f"{path}, row {row}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+
+
 def _header(path: str | Path, record: dict[str, Any]) -> _Header:
     if record.get("format") != FORMAT:
         raise RegnbError(f"{path}, row 1: this is not the header of a regnb result table.")
     if str(record.get("version", VERSION)) != str(VERSION):
         raise RegnbError(f"{path} has format version {record['version']}. Upgrade regnb to read it.")
-    try:
-        return _Header.model_validate(record)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise RegnbError(f"{path}, row 1: {first['loc'][0]}: {first['msg']}.") from error
+    return parse_row(_Header, record, path, 1)
