@@ -5,6 +5,8 @@ from typing import Any
 
 # Each name is imported on first use, so that torch loads only for those who run a model.
 _HOMES = {
+    "best.choice": ["select_best"],
+    "best.pool": ["best_pool"],
     "corpus": ["Candidate", "Corpus", "Mention", "Picture", "load_corpus"],
     "describer": ["Describer", "NoDescriber"],
     "describer.local": ["LocalDescriber", "train_describer"],

@@ -9,13 +9,13 @@ from regnb.listener import Listener
 
 
 def text_cosines(listener: Listener, texts: Sequence[str], others: Sequence[str]) -> list[float]:
-    vectors = _texts(listener, [*texts, *others])
+    vectors = text_vectors(listener, [*texts, *others])
     return [float(vectors[text] @ vectors[other]) for text, other in zip(texts, others, strict=True)]
 
 
 def picture_cosines(listener: Listener, mentions: Sequence[Mention], texts: Sequence[str]) -> list[np.ndarray]:
     """For each text, its cosine with every picture in play at the mention beside it."""
-    vectors, seen = _texts(listener, texts), _pictures(listener, mentions)
+    vectors, seen = text_vectors(listener, texts), picture_vectors(listener, (p for m in mentions for p in m.context))
     return [
         np.array([seen[picture] @ vectors[text] for picture in mention.context])
         for mention, text in zip(mentions, texts, strict=True)
@@ -38,17 +38,17 @@ def listener_name(listener: Listener) -> str:
     return type(listener).__name__ if type(listener).__str__ is object.__str__ else str(listener)
 
 
-def _pictures(listener: Listener, mentions: Sequence[Mention]) -> dict[Picture, np.ndarray]:
-    pictures = list(dict.fromkeys(picture for mention in mentions for picture in mention.context))
-    return dict(zip(pictures, _unit(listener.embed_pictures(pictures)), strict=True)) if pictures else {}
+def picture_vectors(listener: Listener, pictures: Iterable[Picture]) -> dict[Picture, np.ndarray]:
+    distinct = list(dict.fromkeys(pictures))
+    return dict(zip(distinct, unit(listener.embed_pictures(distinct)), strict=True)) if distinct else {}
 
 
-def _texts(listener: Listener, texts: Iterable[str]) -> dict[str, np.ndarray]:
+def text_vectors(listener: Listener, texts: Iterable[str]) -> dict[str, np.ndarray]:
     """Equal texts get one vector, so that their scores tie exactly."""
     distinct = list(dict.fromkeys(texts))
-    return dict(zip(distinct, _unit(listener.embed_texts(distinct)), strict=True)) if distinct else {}
+    return dict(zip(distinct, unit(listener.embed_texts(distinct)), strict=True)) if distinct else {}
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
+def unit(vectors: np.ndarray) -> np.ndarray:
     vectors = np.asarray(vectors, dtype=float)
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)

@@ -17,7 +17,7 @@ SEVERAL = BeforeValidator(lambda value: split_names(value.strip("[]")) if isinst
 RANGES: dict[str, Any] = {
     "source": Literal["live", "recorded"],
     "precision": Literal["auto", "float32", "bfloat16", "nf4"],
-    "preset": Literal["laptop", "paper"],
+    "preset": Literal["laptop", "best", "paper"],
     "unit": Literal["dialogue", "mention"],
     "shot_counts": Annotated[list[Annotated[int, Field(ge=0)]], Field(min_length=1), SEVERAL],
     "windows": Annotated[list[Annotated[int, Field(ge=0)]], SEVERAL],
@@ -26,7 +26,9 @@ RANGES: dict[str, Any] = {
     "methods": Annotated[list[Literal["lora", "qlora"]], Field(min_length=1), SEVERAL],
     "weight": Annotated[float, Field(ge=0, le=1)],
     **dict.fromkeys(("speaker_rate", "describer_rate"), Annotated[float, Field(gt=0)]),
-    **dict.fromkeys(("mentions", "training_mentions", "window", "shots", "seed"), Annotated[int, Field(ge=0)]),
+    **dict.fromkeys(
+        ("mentions", "training_mentions", "speaker_mentions", "window", "shots", "seed"), Annotated[int, Field(ge=0)]
+    ),
     **dict.fromkeys(
         ("beam_width", "example", "scaling", "speaker_epochs", "describer_epochs"), Annotated[int, Field(ge=1)]
     ),

@@ -39,7 +39,8 @@ PAPER: dict[str, Any] = {
     "rates": [7e-5],
     "methods": ["qlora"],
 }
-PRESETS = {"laptop": {}, "paper": PAPER}
+# `best` keeps the laptop's models, and the pipeline notebook adds the system of that name.
+PRESETS = {"laptop": {}, "best": {}, "paper": PAPER}
 
 
 def preset_changes(settings: dict[str, Any]) -> dict[str, Any]:

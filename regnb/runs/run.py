@@ -27,7 +27,7 @@ from regnb.scoring import Judge
 from regnb.speaker import Speaker
 
 # These change where and how a run happens, or what it makes of its tables, but not which tables it needs.
-INCIDENTAL = {"source", "output", "device", "precision", "example", "weight", "unit"}
+INCIDENTAL = {"source", "output", "device", "precision", "example", "weight", "unit", "preset"}
 # Left empty, these ask for everything: in a recorded run, everything that was recorded.
 EXTENT = ("held_out", "mentions", "training_mentions", "results")
 
@@ -136,7 +136,8 @@ class Run:
         for path in sorted(RESULTS.glob(f"{self._notebook}*/{name}.jsonl")):
             table = read_results(path)
             theirs = table.attrs["settings"]
-            differing = [key for key in theirs.keys() - INCIDENTAL if self.settings.get(key) != theirs[key]]
+            unasked = set() if self.settings.get("judge_describer") else {"judge_describer"}
+            differing = [key for key in theirs.keys() - INCIDENTAL - unasked if self.settings.get(key) != theirs[key]]
             if not differing:
                 return table
             differences.append(sorted(differing))

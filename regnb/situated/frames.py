@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from regnb.corpus.forms import PRONOUNS
+from regnb.corpus.phrases import Token, chunks, tag
 from regnb.errors import RegnbError
-from regnb.situated.phrases import Token, chunks, tag
 
 VALUES = {"det": ("a", "the", "that", "none"), "head": ("it", "that", "one", "noun", "none"), "mod": ("yes", "no")}
 SLOTS = tuple(VALUES)

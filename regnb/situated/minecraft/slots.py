@@ -6,8 +6,8 @@ A phrase's part is read from the words around it, never from its determiner, hea
 import re
 from dataclasses import dataclass
 
+from regnb.corpus.phrases import Token, chunks, tag
 from regnb.situated.frames import COLOURS
-from regnb.situated.phrases import Token, chunks, tag
 
 BLOCK = re.compile(r"block|brick|cube|piece|temp|placeholder|one")
 STAND_IN = re.compile(rf"it|that|this|another|{COLOURS}")

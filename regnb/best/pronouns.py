@@ -1,0 +1,79 @@
+"""Whether a person would use a bare pronoun here, judged from the text before the mention."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from regnb.best.names import earlier_names
+from regnb.corpus import Corpus, Mention
+from regnb.corpus.forms import is_bare
+from regnb.corpus.phrases import tag
+from regnb.errors import RegnbError
+
+SHIPPED = Path(__file__).parents[1] / "adapters" / "best" / "pronouns.json"
+MIN_COUNT = 3
+
+
+@dataclass(frozen=True)
+class PronounModel:
+    """A logistic regression over `cues`. It needs no pictures, so every set can teach it."""
+
+    weights: dict[str, float]
+    dialogues: list[str]
+    """The fingerprints of the dialogues that it learned from."""
+
+    def chance(self, mention: Mention) -> float:
+        return float(expit(sum(self.weights.get(cue, 0.0) for cue in cues(mention))))
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self), indent=1) + "\n")
+
+
+def pronoun_chances(corpus: Corpus, mentions: Sequence[Mention]) -> list[float]:
+    """From the shipped model or, for a set that it has seen, from one trained on the corpus's other sets."""
+    shipped = PronounModel(**json.loads(SHIPPED.read_bytes()))
+    seen = {mention.dialogue.set for mention in mentions if mention.dialogue.fingerprint in shipped.dialogues}
+    models = {name: train_pronouns(corpus.without(name)) for name in seen}
+    return [models.get(mention.dialogue.set, shipped).chance(mention) for mention in mentions]
+
+
+def train_pronouns(corpus: Corpus) -> PronounModel:
+    mentions = [mention for mention in corpus.targets if mention.expression]
+    if len(mentions) < MIN_COUNT:
+        raise RegnbError("Too few mentions are left to learn pronouns from. Pass the corpus with all its sets.")
+    found = [cues(mention) for mention in mentions]
+    names = sorted(cue for cue, count in Counter(cue for each in found for cue in each).items() if count >= MIN_COUNT)
+    present = np.array([[name in each for name in names] for each in found], dtype=float)
+    bare = np.array([is_bare(mention.expression) for mention in mentions])
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = present @ weights
+        value = (np.logaddexp(0, logits) - bare * logits).sum() + weights @ weights / 2
+        return value, present.T @ (expit(logits) - bare) + weights
+
+    weights = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x.round(3).tolist()
+    return PronounModel(dict(zip(names, weights, strict=True)), [d.fingerprint for d in corpus.dialogues])
+
+
+def cues(mention: Mention) -> set[str]:
+    """The words just before the mention, how long ago anything was named, and whether the pictures have changed."""
+    messages, position = mention.dialogue.messages, mention.position
+    found = {"always"}
+    if tokens := tag(mention.message.text[: mention.start]):
+        found |= {f"starts with {tokens[0].word}", f"after {tokens[-1].word}", f"after a {tokens[-1].tag}"}
+        found |= {f"near {token.word}" for token in tokens[-4:]}
+    else:
+        found.add("opens the message")
+    moments = {"message": max(0, position - 1)}
+    if named := [name.position for name in earlier_names(mention) if name.definite]:
+        moments["name"] = named[-1]
+        found.add(f"named {min(position - named[-1], 3)} messages ago")
+    for since, then in moments.items():
+        found.add(f"{'same' if messages[then].context == mention.context else 'new'} pictures since the last {since}")
+    return found
