@@ -39,23 +39,31 @@ $(INSTALLED): pyproject.toml
 	touch $@
 
 # The rest needs AGOS. Each rule skips what exists: delete a folder to compute it again.
-adapters: regnb/adapters/speaker regnb/adapters/describer regnb/adapters/judge
+JUDGE := HuggingFaceTB/SmolLM2-135M-Instruct
+
+adapters: regnb/adapters/speaker regnb/adapters/describer regnb/adapters/judge regnb/adapters/best
+
+regnb/adapters/best: | $(INSTALLED)
+	$(BIN)/python scripts/prepare-best.py
 
 # Frozen: scores before another judge cannot be compared with the recorded ones.
 regnb/adapters/judge: | $(INSTALLED)
-	$(BIN)/regnb train describer agos --held-out dogs,cars --model HuggingFaceTB/SmolLM2-135M-Instruct --output $@
+	$(BIN)/regnb train describer agos --held-out dogs,cars --model $(JUDGE) --output $@
 
 regnb/adapters/%: | $(INSTALLED)
 	$(BIN)/regnb train $* agos --held-out dogs --output $@
 
 results: $(addprefix book/results/,$(addsuffix /summary.jsonl,data tuning pipeline-sample pipeline-dogs pipeline-cars \
-	describer in-context fine-tuning ablations length situated) reproduction/released.jsonl try-it/heard.jsonl speed.csv \
+	describer in-context fine-tuning ablations length situated best groups) reproduction/released.jsonl try-it/heard.jsonl speed.csv \
 	leaderboard.csv)
 
 RECORD = mkdir -p outputs && $(PAPERMILL) notebooks/$(1).ipynb outputs/$(notdir $(@D)).ipynb -p output $(@D)
+RECORD_CSV = mkdir -p outputs && $(PAPERMILL) notebooks/$(1).ipynb outputs/$(1).ipynb -p output $(basename $@) $(2) \
+	&& mv $(basename $@)/$(@F) $@
+JUDGED = $(RECORD) -p judge_describer $(JUDGE)
 FOLDS := $(addprefix book/results/pipeline-,dogs/summary.jsonl cars/summary.jsonl)
 FROM_FOLDS := -p results book/results/pipeline-dogs,book/results/pipeline-cars
-# Four chapters are recorded on a part of the dogs. `make results SMALL=` records them in full.
+# Four chapters are recorded on a part of the data. `make results SMALL=` records them in full.
 SMALL ?= yes
 IF_SMALL = $(if $(SMALL),-p held_out dogs $(1))
 
@@ -70,33 +78,32 @@ book/results/pipeline-sample/summary.jsonl: | adapters
 	$(call RECORD,02-pipeline)
 
 book/results/pipeline-dogs/summary.jsonl: | adapters
-	$(call RECORD,02-pipeline) -p corpus agos -p held_out dogs
+	$(call JUDGED,02-pipeline) -p preset laptop -p corpus agos -p held_out dogs
 
 book/results/pipeline-cars/summary.jsonl: | $(INSTALLED)
-	$(call RECORD,02-pipeline) -p corpus agos -p held_out cars -p speaker_adapter train -p describer_adapter train
+	$(call JUDGED,02-pipeline) -p preset laptop -p corpus agos -p held_out cars \
+		-p speaker_adapter train -p describer_adapter train
 
 book/results/describer/summary.jsonl: | adapters
 	$(call RECORD,03-describer) $(call IF_SMALL)
 
 book/results/in-context/summary.jsonl: | adapters
-	$(call RECORD,04-in-context) $(call IF_SMALL,-p mentions 100)
+	$(call JUDGED,04-in-context) $(call IF_SMALL,-p mentions 100)
 
 book/results/fine-tuning/summary.jsonl: | $(FOLDS) book/results/tuning/summary.jsonl
-	$(call RECORD,05-fine-tuning) $(call IF_SMALL,-p mentions 30 -p training_mentions 48)
+	$(call JUDGED,05-fine-tuning) $(call IF_SMALL,-p mentions 30 -p training_mentions 48)
 
 book/results/ablations/summary.jsonl: | $(FOLDS)
-	$(call RECORD,06-ablations) $(FROM_FOLDS) $(call IF_SMALL,-p mentions 50)
+	$(call JUDGED,06-ablations) $(FROM_FOLDS) $(if $(SMALL),-p mentions 100)
 
 book/results/length/summary.jsonl: | $(FOLDS) book/results/pipeline-sample/summary.jsonl
 	$(call RECORD,07-length) $(FROM_FOLDS)
 
-book/results/reproduction/released.jsonl: | $(FOLDS) book/results/in-context/summary.jsonl
+book/results/reproduction/released.jsonl: | $(FOLDS) book/results/in-context/summary.jsonl book/results/leaderboard.csv
 	$(call RECORD,08-reproduction)
 
 book/results/speed.csv: | adapters
-	mkdir -p outputs
-	$(PAPERMILL) notebooks/09-speed.ipynb outputs/09-speed.ipynb -p output book/results/speed
-	mv book/results/speed/speed.csv $@
+	$(call RECORD_CSV,09-speed)
 
 book/results/situated/summary.jsonl: | $(FOLDS)
 	$(call RECORD,10-situated)
@@ -105,6 +112,10 @@ book/results/try-it/heard.jsonl: | adapters
 	$(call RECORD,12-try-it)
 
 book/results/leaderboard.csv: | $(FOLDS) adapters
-	mkdir -p outputs
-	$(PAPERMILL) notebooks/13-leaderboard.ipynb outputs/leaderboard.ipynb -p output $(@D)/leaderboard $(FROM_FOLDS)
-	mv $(@D)/leaderboard/leaderboard.csv $@
+	$(call RECORD_CSV,13-leaderboard,$(FROM_FOLDS))
+
+book/results/best/summary.jsonl: | book/results/leaderboard.csv
+	$(call RECORD,14-best)
+
+book/results/groups/summary.jsonl: | adapters
+	$(call RECORD,15-groups)

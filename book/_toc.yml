@@ -14,6 +14,8 @@ parts:
   - caption: Further
     chapters:
       - file: notebooks/13-leaderboard
+      - file: notebooks/14-best
+      - file: notebooks/15-groups
       - file: notebooks/09-speed
       - file: notebooks/10-situated
       - file: notebooks/11-study

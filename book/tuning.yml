@@ -2,6 +2,7 @@
 notebook: ../notebooks/02-pipeline.ipynb
 output: ../outputs/tuning
 parameters:
+  preset: laptop
   corpus: agos
   held_out: cars
   speaker_adapter: train

@@ -57,15 +57,18 @@ def test_the_released_output_gives_the_papers_text_scores(report, released, name
     assert [scores["n"], scores["bleu"], scores["rouge_l"]] == pytest.approx([1305, bleu, rouge_l], abs=0.01)
 
 
-def test_picture_scores_cover_complete_sets_and_say_which(report, released, agos):
+def test_picture_scores_cover_complete_sets_and_say_which(report, released, agos, tiny_listener):
     path = released / "output_ft_beam_search_rerank.jsonl"
     if not all(dialogue.pictured for dialogue in agos.only("dogs", "cars").dialogues):
         pytest.skip("some of the dogs and cars could not be downloaded")
-    scores = report("score", path, "--sets", "dogs, cars", "--listener", LISTENER)
+    scores = report("score", path, "--sets", "dogs, cars", "--listener", tiny_listener)
     assert (scores["n"], scores["n_pictured"], scores["picture_sets"]) == (525, 525, "cars,dogs")
-    assert LISTENER in scores["signature"] and scores["accuracy"] < scores["mrr"] < scores["ndcg"]
+    assert tiny_listener in scores["signature"] and scores["accuracy"] < scores["mrr"] < scores["ndcg"]
     if agos.only("dogs").targets[0].target.path.suffix == ".png":  # the crops that the figure was measured on
-        assert scores["accuracy"] == pytest.approx(0.810, abs=0.01)
+        # As a judge, the real listener reads only the descriptions, which are a third of the texts.
+        judge = regnb.Judge(regnb.LocalListener(LISTENER, precision="float32"))
+        judged = regnb.score(regnb.read_output(path, agos), agos.targets, judge=judge)
+        assert judged["judge_accuracy"].mean() == pytest.approx(0.810, abs=0.01)
 
 
 def test_text_scores_need_no_pictures(report, released, tiny_listener, tmp_path):

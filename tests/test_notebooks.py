@@ -29,6 +29,7 @@ def test_the_sample_shows_a_pronoun_a_one_anaphor_and_a_changed_choice(execute):
     assert len(said) == 13
     assert {"pronoun", "one-anaphor"} <= set(said["rerank"].map(form))
     assert (said["rerank"] != said["top-1"]).any()
+    assert {"pronoun", "one-anaphor"} <= set(said["best"].map(form))
 
 
 OWN = """\
@@ -109,7 +110,23 @@ def test_leaderboard(execute, own):
     board = pd.read_csv(output / "leaderboard.csv", dtype={"set": str}).set_index(["system", "set"])
     assert list(board.loc[("human", "1"), ["n", "rouge_l", "words", "pronouns"]]) == [2, 1, 1.5, 0.5]
     assert list(board.loc[("always-it", "2"), ["n", "words", "pronouns"]]) == [2, 1, 1]
-    assert board["judge_accuracy"].between(0, 1).all() and pd.isna(board["rouge_l"]["rerank", "2"])
+    assert board["judge_accuracy"].between(0, 1).all() and pd.isna(board["rouge_l"]["best", "2"])
+
+
+def test_best(execute, own):
+    judge = {"judge": own["listener"], "judge_describer": ""}
+    output = execute("best", held_out=1, beam_width=2, **own | judge | {"describer": "none"})
+    ideas, speakers = (regnb.read_results(output / f"{name}.jsonl") for name in ("ideas", "speakers"))
+    assert list(ideas["system"].value_counts()) == [2] * 11 and list(speakers["system"].value_counts()) == [2] * 7
+    assert not ideas[ideas["system"] == "no pronouns"]["pronouns"].any()
+    assert set(speakers[speakers["system"] == "beams alone"]["origin"]) <= {"beam", "pronoun"}
+
+
+def test_groups(execute, write_corpus, tiny_speaker, tiny_listener):
+    path = write_corpus("dialogue,speaker,text\n1,A,[both](a|b) or [it](c)", "abc")
+    models = {"speaker": tiny_speaker, "speaker_adapter": "none", "describer": "none", "listener": tiny_listener}
+    scores = regnb.read_results(execute("groups", corpus=str(path), judge="none", **models) / "scores.jsonl")
+    assert list(scores["mention"]) == ["1:1:1"] * 5 and list(scores["chance"]) == pytest.approx([1 / 3] * 5, abs=1e-5)
 
 
 def test_a_misspelt_parameter_stops_papermill(notebooks, tmp_path):

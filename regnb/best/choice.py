@@ -16,7 +16,7 @@ def merits(pool: pd.DataFrame, echo: float = ECHO, clarity: float = CLARITY, len
 def select_best(
     pool: pd.DataFrame, *, pronoun: float = 0.1, echo: float = ECHO, clarity: float = CLARITY, length: float = LENGTH
 ) -> pd.DataFrame:
-    """From `best_pool`: "it" where its `chance` times its `focus` reaches `pronoun`, and else the top merit."""
+    """From `best_pool`: the pronoun where its `chance` times its `focus` reaches `pronoun`, and else the top merit."""
     if absent := [name for name in ("echo", "clarity", "chance", "focus") if name not in pool]:
         raise RegnbError(f"The table has no column {absent[0]!r}. Make it with `best_pool`.")
     pool = pool.assign(merit=merits(pool, echo, clarity, length)).reset_index(drop=True)

@@ -8,7 +8,7 @@ from scipy.special import softmax
 from regnb.best.hints import hints
 from regnb.best.memory import SOFTNESS, Memory, recall
 from regnb.best.names import MESSAGES, gloss
-from regnb.best.pronouns import pronoun_chances
+from regnb.best.pronouns import predict_pronouns
 from regnb.corpus import Corpus, Mention
 from regnb.errors import RegnbError
 from regnb.listener import Listener
@@ -27,7 +27,7 @@ def best_pool(
     window: int = MESSAGES,
     vocabulary: Sequence[str] | None = None,
 ) -> pd.DataFrame:
-    """For each mention: the target's likeliest names in the last `window` messages, the listener's hints, and "it".
+    """For each mention: the target's likeliest names in the last `window` messages, the listener's hints, a pronoun.
 
     `vocabulary` lists the kinds of thing that a hint may name. The default is ImageNet's classes.
     """
@@ -40,8 +40,9 @@ def best_pool(
         names += [" ".join("one" if word == memory.noun else word for word in n.split()) for n in names[:REWORDED]]
         rows += [(mention.id, "name", name) for name in names] + [(mention.id, "hint", hint) for hint in hinted]
     named = pd.DataFrame(rows, columns=["mention", "origin", "expression"]).drop_duplicates(["mention", "expression"])
-    pronouns = pd.DataFrame({"mention": [mention.id for mention in mentions], "origin": "pronoun", "expression": "it"})
-    pronouns["chance"], pronouns["focus"] = pronoun_chances(corpus, mentions), [memory.focus for memory in memories]
+    pronouns = pd.DataFrame(predict_pronouns(corpus, mentions), columns=["expression", "chance"]).assign(
+        mention=[mention.id for mention in mentions], origin="pronoun", focus=[memory.focus for memory in memories]
+    )
     return pd.concat([rate(listener, mentions, memories, named), pronouns], ignore_index=True).assign(finished=True)
 
 

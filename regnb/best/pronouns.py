@@ -1,4 +1,4 @@
-"""Whether a person would use a bare pronoun here, judged from the text before the mention."""
+"""Whether a person would use a bare pronoun here, and which, judged from the text before the mention."""
 
 import json
 from collections import Counter
@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from regnb.best.names import earlier_names
 from regnb.corpus import Corpus, Mention
-from regnb.corpus.forms import is_bare
+from regnb.corpus.forms import form, is_bare
 from regnb.corpus.phrases import tag
 from regnb.errors import RegnbError
 
@@ -22,43 +22,57 @@ MIN_COUNT = 3
 
 @dataclass(frozen=True)
 class PronounModel:
-    """A logistic regression over `cues`. It needs no pictures, so every set can teach it."""
+    """Two logistic regressions over `cues`. They need no pictures, so every set can teach them."""
 
-    weights: dict[str, float]
+    bare: dict[str, float]
+    """Weights for a bare form against a longer one."""
+    personal: dict[str, float]
+    """Among bare forms, weights for "it" against "that one"."""
     dialogues: list[str]
     """The fingerprints of the dialogues that it learned from."""
 
-    def chance(self, mention: Mention) -> float:
-        return float(expit(sum(self.weights.get(cue, 0.0) for cue in cues(mention))))
+    def predict(self, mention: Mention) -> tuple[str, float]:
+        """The likelier bare form, and the chance that a person would use any."""
+        found = sorted(cues(mention))
+        bare, personal = (sum(weights.get(cue, 0.0) for cue in found) for weights in (self.bare, self.personal))
+        return "it" if personal >= 0 else "that one", float(expit(bare))
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self), indent=1) + "\n")
 
 
-def pronoun_chances(corpus: Corpus, mentions: Sequence[Mention]) -> list[float]:
+def predict_pronouns(corpus: Corpus, mentions: Sequence[Mention]) -> list[tuple[str, float]]:
     """From the shipped model or, for a set that it has seen, from one trained on the corpus's other sets."""
     shipped = PronounModel(**json.loads(SHIPPED.read_bytes()))
     seen = {mention.dialogue.set for mention in mentions if mention.dialogue.fingerprint in shipped.dialogues}
     models = {name: train_pronouns(corpus.without(name)) for name in seen}
-    return [models.get(mention.dialogue.set, shipped).chance(mention) for mention in mentions]
+    return [models.get(mention.dialogue.set, shipped).predict(mention) for mention in mentions]
 
 
 def train_pronouns(corpus: Corpus) -> PronounModel:
     mentions = [mention for mention in corpus.targets if mention.expression]
-    if len(mentions) < MIN_COUNT:
+    bare = [mention for mention in mentions if is_bare(mention.expression)]
+    if len(bare) < MIN_COUNT:
         raise RegnbError("Too few mentions are left to learn pronouns from. Pass the corpus with all its sets.")
+    return PronounModel(
+        _fit(mentions, [is_bare(mention.expression) for mention in mentions]),
+        _fit(bare, [form(mention.expression) == "pronoun" for mention in bare]),
+        [dialogue.fingerprint for dialogue in corpus.dialogues],
+    )
+
+
+def _fit(mentions: Sequence[Mention], labels: list[bool]) -> dict[str, float]:
     found = [cues(mention) for mention in mentions]
     names = sorted(cue for cue, count in Counter(cue for each in found for cue in each).items() if count >= MIN_COUNT)
     present = np.array([[name in each for name in names] for each in found], dtype=float)
-    bare = np.array([is_bare(mention.expression) for mention in mentions])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits = present @ weights
-        value = (np.logaddexp(0, logits) - bare * logits).sum() + weights @ weights / 2
-        return value, present.T @ (expit(logits) - bare) + weights
+        value = (np.logaddexp(0, logits) - logits * labels).sum() + weights @ weights / 2
+        return value, present.T @ (expit(logits) - labels) + weights
 
     weights = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x.round(3).tolist()
-    return PronounModel(dict(zip(names, weights, strict=True)), [d.fingerprint for d in corpus.dialogues])
+    return dict(zip(names, weights, strict=True))
 
 
 def cues(mention: Mention) -> set[str]:

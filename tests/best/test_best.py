@@ -23,7 +23,7 @@ def houses(sample):
 
 def test_it_names_the_houses_and_uses_a_pronoun_straight_after_a_name(listener, sample, houses):
     said = list(regnb.select_best(regnb.best_pool(listener, sample, houses))["expression"])
-    assert said[1] == said[4] == "it"
+    assert is_bare(said[1]) and is_bare(said[4])
     assert all(colour in said[n] for n, colour in {0: "yellow", 2: "red", 3: "blue", 5: "green"}.items())
 
 
@@ -75,12 +75,14 @@ def test_pronouns_are_never_predicted_by_a_model_that_saw_the_set(agos):
     seen = json.loads(pronouns.SHIPPED.read_bytes())["dialogues"]
     assert {d.set for d in agos.dialogues if d.fingerprint in seen} == {"paintings", "pastries", "phones"}
     phones = agos.only("phones")
-    chances = np.array(pronouns.pronoun_chances(agos, phones.targets))
-    assert list(chances) == list(map(pronouns.train_pronouns(agos.without("phones")).chance, phones.targets))
+    predicted = pronouns.predict_pronouns(agos, phones.targets)
+    assert predicted == list(map(pronouns.train_pronouns(agos.without("phones")).predict, phones.targets))
+    assert {expression for expression, _ in predicted} == {"it", "that one"}
+    chances = np.array([chance for _, chance in predicted])
     bare = np.array([is_bare(mention.expression) for mention in phones.targets])
     assert chances[bare].mean() > 2 * chances[~bare].mean()
     with pytest.raises(regnb.RegnbError, match="Too few mentions"):
-        pronouns.pronoun_chances(phones, phones.targets)
+        pronouns.predict_pronouns(phones, phones.targets)
 
 
 def test_the_leaderboard_is_computed_from_the_committed_scores():
