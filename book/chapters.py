@@ -11,7 +11,8 @@ def fill_headline(app, name, source):
     if name == "intro":
         dogs = regnb.read_results(RESULTS / "leaderboard/scores.jsonl").query("set == 'dogs'").groupby("system")
         table = dogs[["rouge_l", "accuracy", "judge_accuracy"]].mean().map("{:.2f}".format).replace("nan", "")
-        rows = table.assign(n=dogs.size()).loc[["greedy", "top-1", "max-disc", "rerank", "released-rerank", "human"]]
+        systems = ["greedy", "top-1", "max-disc", "rerank", "best", "released-rerank", "human"]
+        rows = table.assign(n=dogs.size()).loc[systems]
         lines = [f"| {r.Index} | {r.n} | {r.rouge_l} | {r.accuracy} | {r.judge_accuracy} |" for r in rows.itertuples()]
         source[0] = source[0].replace("| HEADLINE |", "\n".join(lines))
 
