@@ -88,7 +88,7 @@ def test_every_epoch_holds_every_sample_once():
 def test_the_shipped_adapters_are_small_and_never_saw_the_dogs(agos):
     sizes = {folder.name: sum(path.stat().st_size for path in folder.iterdir()) for folder in SHIPPED.iterdir()}
     assert sizes["speaker"] + sizes["describer"] <= 20e6 and sum(sizes.values()) <= 50e6
-    for role in sizes:
+    for role in sizes.keys() - {"best"}:  # which holds no LoRA weights, and has tests of its own
         adapter = Adapter(SHIPPED / role)
         assert sorted({d.set for d in agos.dialogues if adapter.has_seen(d)}) == adapter.card["sets"]
         assert "dogs" not in adapter.card["sets"] and len(adapter.card["revision"]) == 40
