@@ -25,12 +25,12 @@ def hints(
     pictures = picture_vectors(listener, (mention.target for mention in mentions))
     nouns = text_vectors(listener, (f"the {memory.noun}" for memory in memories))
     texts = text_vectors(listener, (f"the {colour} {memory.noun}" for memory in memories for colour in COLOURS))
+    related = {text: nlargest(RELATED, kinds, key=lambda kind: kinds[kind] @ noun) for text, noun in nouns.items()}
     found = []
     for mention, memory in zip(mentions, memories, strict=True):
         picture, noun = pictures[mention.target], nouns[f"the {memory.noun}"]
         colours = sorted(COLOURS, key=lambda colour: -texts[f"the {colour} {memory.noun}"] @ picture)[:TAKEN]
-        related = nlargest(RELATED, kinds, key=lambda kind: kinds[kind] @ noun)
-        fitting = nlargest(TAKEN, related, key=lambda kind: kinds[kind] @ picture)
+        fitting = nlargest(TAKEN, related[f"the {memory.noun}"], key=lambda kind: kinds[kind] @ picture)
         fitting = [kind for kind in fitting if kinds[kind] @ picture > noun @ picture]
         coloured = [f"the {colour} {head}" for head in ("one", *fitting) for colour in colours]
         found.append(coloured + [f"the {kind}" for kind in fitting])
