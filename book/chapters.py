@@ -10,11 +10,10 @@ from regnb.runs.shipped import RESULTS
 def fill_headline(app, name, source):
     if name == "intro":
         dogs = regnb.read_results(RESULTS / "leaderboard/scores.jsonl").query("set == 'dogs'").groupby("system")
-        table = dogs[["rouge_l", "accuracy", "judge_accuracy"]].mean().map("{:.2f}".format).replace("nan", "")
+        table = dogs[["judge_accuracy", "accuracy", "rouge_l"]].mean().map("{:.2f}".format).replace("nan", "")
         systems = ["greedy", "top-1", "max-disc", "rerank", "best", "released-rerank", "human"]
-        rows = table.assign(n=dogs.size()).loc[systems]
-        lines = [f"| {r.Index} | {r.n} | {r.rouge_l} | {r.accuracy} | {r.judge_accuracy} |" for r in rows.itertuples()]
-        source[0] = source[0].replace("| HEADLINE |", "\n".join(lines))
+        lines = [f"| {' | '.join(row)} |" for row in table.loc[systems].itertuples()]
+        source[0] = source[0].replace("| HEADLINE |", "\n".join(lines)).replace("MENTIONS", str(dogs.size()["human"]))
 
 
 def drop_injected_parameters(app, name, source):
