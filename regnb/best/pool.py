@@ -13,6 +13,7 @@ from regnb.corpus import Corpus, Mention
 from regnb.errors import RegnbError
 from regnb.listener import Listener
 from regnb.listener.hearing import picture_cosines
+from regnb.metrics.retrieval import retrieval
 from regnb.pipeline import look_up
 
 NAMES = 12
@@ -58,7 +59,7 @@ def rate(
     return candidates.assign(
         echo=[memory.echo(text) for memory, text in pairs],
         clarity=[row[target] for row, target in zip(shares, targets, strict=True)],
-        found=[float(row.argmax() == target) for row, target in zip(shares, targets, strict=True)],
+        found=[retrieval(row, target)["accuracy"] for row, target in zip(shares, targets, strict=True)],
     )
 
 
