@@ -103,7 +103,8 @@ class Run:
     def export(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
         """Write a table for a paper, as `name.csv` and `name.tex`, and return it for display."""
         latex = table.to_latex(float_format="%.3f", na_rep="", escape=True)
-        flat = table.reset_index() if any(table.index.names) else table
+        labelled = any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
+        flat = table.reset_index() if labelled else table
         write_files({self.output / f"{name}.csv": csv_bytes(flat), self.output / f"{name}.tex": latex.encode()})
         return table
 
