@@ -63,9 +63,8 @@ RECORD_CSV = mkdir -p outputs && $(PAPERMILL) notebooks/$(1).ipynb outputs/$(1).
 JUDGED = $(RECORD) -p judge_describer $(JUDGE)
 FOLDS := $(addprefix book/results/pipeline-,dogs/summary.jsonl cars/summary.jsonl)
 FROM_FOLDS := -p results book/results/pipeline-dogs,book/results/pipeline-cars
-# Four chapters are recorded on a part of the data. `make results SMALL=` records them in full.
+# Two experiments are recorded on a part of the data. `make results SMALL=` records them in full.
 SMALL ?= yes
-IF_SMALL = $(if $(SMALL),-p held_out dogs $(1))
 
 book/results/data/summary.jsonl: | $(INSTALLED)
 	$(call RECORD,01-data)
@@ -85,13 +84,13 @@ book/results/pipeline-cars/summary.jsonl: | $(INSTALLED)
 		-p speaker_adapter train -p describer_adapter train
 
 book/results/describer/summary.jsonl: | adapters
-	$(call RECORD,03-describer) $(call IF_SMALL)
+	$(call RECORD,03-describer)
 
 book/results/in-context/summary.jsonl: | adapters
-	$(call JUDGED,04-in-context) $(call IF_SMALL,-p mentions 100)
+	$(call JUDGED,04-in-context)
 
-book/results/fine-tuning/summary.jsonl: | $(FOLDS) book/results/tuning/summary.jsonl
-	$(call JUDGED,05-fine-tuning) $(call IF_SMALL,-p mentions 30 -p training_mentions 48)
+book/results/fine-tuning/summary.jsonl: | $(FOLDS) book/results/tuning/summary.jsonl book/results/in-context/summary.jsonl
+	$(call JUDGED,05-fine-tuning) $(if $(SMALL),-p mentions 100 -p training_mentions 48)
 
 book/results/ablations/summary.jsonl: | $(FOLDS)
 	$(call JUDGED,06-ablations) $(FROM_FOLDS) $(if $(SMALL),-p mentions 100)
@@ -99,7 +98,8 @@ book/results/ablations/summary.jsonl: | $(FOLDS)
 book/results/length/summary.jsonl: | $(FOLDS) book/results/pipeline-sample/summary.jsonl
 	$(call RECORD,07-length) $(FROM_FOLDS)
 
-book/results/reproduction/released.jsonl: | $(FOLDS) book/results/in-context/summary.jsonl book/results/leaderboard.csv
+book/results/reproduction/released.jsonl: | $(FOLDS) book/results/leaderboard.csv \
+		book/results/describer/summary.jsonl book/results/in-context/summary.jsonl
 	$(call RECORD,08-reproduction)
 
 book/results/speed.csv: | adapters
