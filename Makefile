@@ -13,6 +13,7 @@ run: $(INSTALLED)
 	$(PAPERMILL) notebooks/02-pipeline.ipynb outputs/02-pipeline.ipynb -p source live
 	$(MAKE) book
 	@echo "Your run: outputs/02-pipeline.ipynb (open it with 'make lab'); its tables are in outputs/pipeline."
+	$(BIN)/regnb compare rerank best --corpus sample --output outputs/compare
 
 test: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
@@ -39,7 +40,7 @@ $(INSTALLED): pyproject.toml
 	touch $@
 
 # The rest needs AGOS. Each rule skips what exists: delete a folder to compute it again.
-JUDGE := HuggingFaceTB/SmolLM2-135M-Instruct
+JUDGE = $(shell $(BIN)/python -c "from regnb.settings import JUDGES_DESCRIBER; print(JUDGES_DESCRIBER)")
 
 adapters: regnb/adapters/speaker regnb/adapters/describer regnb/adapters/judge regnb/adapters/best
 
@@ -60,7 +61,7 @@ results: $(addprefix book/results/,$(addsuffix /summary.jsonl,data tuning pipeli
 RECORD = mkdir -p outputs && $(PAPERMILL) notebooks/$(1).ipynb outputs/$(notdir $(@D)).ipynb -p output $(@D)
 RECORD_CSV = mkdir -p outputs && $(PAPERMILL) notebooks/$(1).ipynb outputs/$(1).ipynb -p output $(basename $@) $(2) \
 	&& mv $(basename $@)/$(@F) $@
-JUDGED = $(RECORD) -p judge_describer $(JUDGE)
+JUDGED = $(RECORD) -p judge describing
 FOLDS := $(addprefix book/results/pipeline-,dogs/summary.jsonl cars/summary.jsonl)
 FROM_FOLDS := -p results book/results/pipeline-dogs,book/results/pipeline-cars
 # Two experiments are recorded on a part of the data. `make results SMALL=` records them in full.
@@ -87,13 +88,13 @@ book/results/describer/summary.jsonl: | adapters
 	$(call RECORD,03-describer)
 
 book/results/in-context/summary.jsonl: | adapters
-	$(call JUDGED,04-in-context)
+	$(call RECORD,04-in-context)
 
 book/results/fine-tuning/summary.jsonl: | $(FOLDS) book/results/tuning/summary.jsonl book/results/in-context/summary.jsonl
-	$(call JUDGED,05-fine-tuning) $(if $(SMALL),-p mentions 100 -p training_mentions 48)
+	$(call RECORD,05-fine-tuning) $(if $(SMALL),-p mentions 200 -p training_mentions 48)
 
 book/results/ablations/summary.jsonl: | $(FOLDS)
-	$(call JUDGED,06-ablations) $(FROM_FOLDS) $(if $(SMALL),-p mentions 100)
+	$(call RECORD,06-ablations) $(FROM_FOLDS) $(if $(SMALL),-p mentions 200)
 
 book/results/length/summary.jsonl: | $(FOLDS) book/results/pipeline-sample/summary.jsonl
 	$(call RECORD,07-length) $(FROM_FOLDS)

@@ -29,6 +29,7 @@ dependencies:
   - pandas>=2.2
   - pillow
   - pooch
+  - psutil
   - pydantic>=2.7
   - pyyaml
   - rouge-score

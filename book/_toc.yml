@@ -24,6 +24,7 @@ parts:
     chapters:
       - file: manual/install
       - file: manual/data
+      - file: manual/compare
       - file: manual/models
       - file: manual/paper
       - file: manual/running

@@ -13,9 +13,11 @@ _HOMES = {
     "describer.service": ["OpenAIDescriber", "train_openai_describer"],
     "errors": ["RegnbError"],
     "explorer": ["Explorer", "Selection"],
+    "judges.describing": ["Judge"],
     "listener": ["Listener"],
     "listener.local": ["LocalListener"],
     "listener.open_clip": ["OpenClipListener"],
+    "metrics.comparison": ["comparison"],
     "metrics.summary": ["summarise"],
     "metrics.uncertainty": ["intervals"],
     "models.recipe": ["Recipe"],
@@ -24,12 +26,15 @@ _HOMES = {
     "records.outputs": ["read_output"],
     "records.rows": ["export_choices"],
     "records.tables": ["read_results", "write_results"],
+    "runs.evaluate": ["evaluate"],
     "runs.run": ["Run"],
-    "scoring": ["Judge", "score"],
+    "scoring": ["score"],
     "selection": ["pooled_scores"],
+    "settings": ["Settings"],
     "speaker": ["Speaker"],
     "speaker.local": ["LocalSpeaker", "train_speaker"],
     "speaker.support": ["support_examples"],
+    "systems": ["System", "Variant"],
 }
 __all__ = sorted(name for names in _HOMES.values() for name in names)
 

@@ -11,12 +11,14 @@ from regnb.describer import Describer
 from regnb.errors import RegnbError
 from regnb.listener import Listener
 from regnb.listener.hearing import contest, picture_cosines
+from regnb.records.mentions import look_up
 from regnb.selection import TIM_WEIGHT, best, matching_scores, pooled_scores
+from regnb.settings import Settings
 from regnb.speaker import Speaker
 
 
 def generate(
-    speaker: Speaker, mentions: Sequence[Mention], beam_width: int = 6, *, greedy: bool = True
+    speaker: Speaker, mentions: Sequence[Mention], beam_width: int = Settings.beam_width, *, greedy: bool = True
 ) -> pd.DataFrame:
     """Step 1: the beam for each mention and, unless `greedy` is off, the greedy expression."""
     if not mentions:
@@ -24,7 +26,9 @@ def generate(
     widths = {"greedy": 1, "beam": beam_width} if greedy else {"beam": beam_width}
     pools = {decoding: speaker.propose(mentions, width) for decoding, width in widths.items()}
     return pd.DataFrame(
-        {"mention": mention.id, "decoding": decoding, "rank": rank} | asdict(candidate)
+        {"mention": mention.id, "decoding": decoding, "rank": rank}
+        | asdict(candidate)
+        | {"fingerprint": mention.fingerprint}
         for mention, *beams in zip(mentions, *pools.values(), strict=True)
         for decoding, beam in zip(pools, beams, strict=True)
         # A speaker that has nothing to say still gets a row, and so a score.
@@ -34,8 +38,8 @@ def generate(
 
 def human(mentions: Sequence[Mention]) -> pd.DataFrame:
     """What people said, as a table for `describe` and `score`."""
-    rows = [(mention.id, "human", mention.expression, True) for mention in mentions if mention.expression]
-    return pd.DataFrame(rows, columns=["mention", "system", "expression", "finished"])
+    rows = [(m.id, "human", m.expression, True, m.fingerprint) for m in mentions if m.expression]
+    return pd.DataFrame(rows, columns=["mention", "system", "expression", "finished", "fingerprint"])
 
 
 def describe(describer: Describer, mentions: Sequence[Mention], candidates: pd.DataFrame) -> pd.DataFrame:
@@ -80,13 +84,4 @@ def select(candidates: pd.DataFrame, weight: float = TIM_WEIGHT) -> pd.DataFrame
                 picks.append((system, pool.index[best(pool[column].to_numpy(), logprobs, eligible)]))
     choices = ranked.loc[[row for _, row in picks]].reset_index(drop=True)
     choices.insert(1, "system", [system for system, _ in picks])
-    return choices
-
-
-def look_up(mentions: Sequence[Mention], table: pd.DataFrame) -> list[Mention]:
-    """The mention of each row."""
-    by_id = {mention.id: mention for mention in mentions}
-    try:
-        return [by_id[name] for name in table["mention"]]
-    except KeyError as error:
-        raise RegnbError(f"The table has a row for {error.args[0]!r}, which is not among the mentions.") from None
+    return choices.assign(weight=weight)

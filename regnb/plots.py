@@ -1,5 +1,6 @@
 """Figures for the notebooks."""
 
+import io
 import math
 
 import matplotlib.pyplot as plt
@@ -8,7 +9,10 @@ import seaborn as sns
 from matplotlib.patches import Rectangle
 
 from regnb.corpus import Mention
+from regnb.metrics.comparison import HEADLINE
 from regnb.metrics.uncertainty import intervals
+
+__all__ = ["draw_comparison", "draw_lengths"]
 
 MAX_SHOWN = 20
 LABELS = {
@@ -25,6 +29,28 @@ def use_style() -> None:
     """The one style of the book's figures. Its palette is safe for colour-blind readers."""
     sizes = {"figure.figsize": (6.5, 3.6), "figure.constrained_layout.use": True}
     sns.set_theme(style="whitegrid", palette="colorblind", rc=sizes | {"legend.frameon": False, "pdf.fonttype": 42})
+
+
+def pdf_bytes() -> bytes:
+    """The current figure."""
+    buffer = io.BytesIO()
+    plt.savefig(buffer, format="pdf", bbox_inches="tight")
+    return buffer.getvalue()
+
+
+def draw_comparison(table: pd.DataFrame, baseline: str, unit: str) -> None:
+    """A panel for each score of a `comparison`, with each system's mean and its interval."""
+    metrics, places = [metric for metric in HEADLINE if metric in table], range(len(table))
+    size, widths = (7.5, 1.6 + 0.27 * len(table)), [2] + [1] * (len(metrics) - 1)
+    figure, panels = plt.subplots(1, len(metrics), figsize=size, sharey=True, squeeze=False, width_ratios=widths)
+    for axes, metric in zip(panels[0], metrics, strict=True):
+        axes.axvline(table[metric][baseline], color="0.3", linewidth=1)
+        axes.hlines(places, table[f"{metric}_low"], table[f"{metric}_high"])
+        axes.plot(table[metric], places, "o")
+        axes.set(xlabel=LABELS[metric].replace(" ", "\n", 1), ylim=(len(table) - 0.5, -0.5))
+        axes.locator_params(axis="x", nbins=3)
+    panels[0, 0].set_yticks(places, table.index, parse_math=False)
+    figure.suptitle(f"95% intervals by {unit}; the lines mark {baseline}", fontsize="medium", parse_math=False)
 
 
 def draw_differences(differences: pd.DataFrame, baseline: str, unit: str) -> None:
@@ -54,7 +80,7 @@ def draw_lengths(scores: pd.DataFrame, unit: str) -> pd.DataFrame:
     style = {"estimator": "median", "errorbar": ("pi", 100), "dodge": 0.2, "linewidth": 1.5}
     order = sorted(bounds["system"].unique(), key=lambda system: (system != "human", system))
     axes = sns.pointplot(bounds, x="round", y="value", hue="system", hue_order=order, **style)
-    axes.set(xlabel="Round", ylabel="Mean words", title=f"95% bootstrap intervals by {unit}", ylim=0)
+    axes.set(xlabel="Round", ylabel="Mean words", title=f"95% intervals by {unit}", ylim=0)
     return lengths
 
 

@@ -1,28 +1,27 @@
 """Every metric for each row of a table of expressions."""
 
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
-from regnb.corpus import Mention
+from regnb.corpus import Corpus, Mention
 from regnb.corpus.forms import is_bare
-from regnb.describer import Describer
 from regnb.errors import RegnbError
+from regnb.judges import AnyJudge, Question, questions_of
+from regnb.judges.describing import Judge
 from regnb.listener import Listener
-from regnb.listener.hearing import contest, listener_name, picture_cosines, text_cosines
+from regnb.listener.hearing import contest, name_of, picture_cosines, text_cosines, weights_of
 from regnb.metrics.overlap import bleu_counts, jaccard, rouge_l
 from regnb.metrics.retrieval import retrieval
-from regnb.pipeline import describe, look_up
+from regnb.records.mentions import look_up
 
+RETRIEVAL = ("accuracy", "mrr", "ndcg", "cosine_ti")
+SCORES = (*RETRIEVAL, "listener", "cosine_tt", "bleu_counts", "rouge_l", "jaccard", "judge_accuracy", "judge")
 
-@dataclass(frozen=True)
-class Judge:
-    """A listener that takes no part in selection. Without a describer of its own, it reads the guide's descriptions."""
-
-    listener: Listener
-    describer: Describer | None = None
+logger = logging.getLogger("regnb")
 
 
 def score(
@@ -30,20 +29,21 @@ def score(
     mentions: Sequence[Mention],
     listener: Listener | None = None,
     *,
-    judge: Judge | None = None,
+    judge: AnyJudge | None = None,
     against: Literal["expression", "description"] = "expression",
+    corpus: Corpus | None = None,
 ) -> pd.DataFrame:
     """Add scores to candidates or choices.
 
     Text scores compare the column `against` with the corpus's own, where it has one. Picture scores come from
-    the descriptions, in sets whose pictures are all there.
+    the descriptions, in sets whose pictures are all there. A judge that follows the dialogue needs the `corpus`.
     """
     if against not in ("expression", "description"):
         raise RegnbError(f"against is {against!r}; it must be 'expression' or 'description'.")
     owners = look_up(mentions, table)
     rows: list[dict[str, Any]] = [
         {"dialogue": m.dialogue.id, "set": m.dialogue.set, "round": m.message.round, "against": against}
-        | {"words": len(expression.split()), "pronouns": float(is_bare(expression))}
+        | {"fingerprint": m.fingerprint, "words": len(expression.split()), "pronouns": float(is_bare(expression))}
         for m, expression in zip(owners, table["expression"], strict=True)
     ]
 
@@ -57,18 +57,34 @@ def score(
         for n, cosine in zip(compared, cosines, strict=True):
             rows[n]["cosine_tt"] = cosine
         for row, found in zip(rows, _retrieve(listener, owners, table), strict=True):
-            row |= found | {"listener": listener_name(listener)}
-    if judge:
-        reread = describe(judge.describer, mentions, table) if judge.describer else table
-        for row, found in zip(rows, _retrieve(judge.listener, owners, reread), strict=True):
-            row |= {"judge_accuracy": found["accuracy"], "judge": listener_name(judge.listener)}
+            row |= found | {"listener": name_of(listener)}
     scores = pd.DataFrame(rows, index=table.index)
-    return table.assign(**{name: scores[name] for name in scores.columns})
+    table = table.assign(**{name: scores[name] for name in scores.columns})
+    if judge is None:
+        return table
+    if not isinstance(judge, Judge):
+        if corpus is None:
+            raise RegnbError("This judge needs the earlier mentions. Give `corpus`, or use `evaluate`.")
+        return table.assign(**verdicts(judge, questions_of(corpus, owners, list(table["expression"]))))
+    if listener and weights_of(listener) == weights_of(judge.listener):
+        logger.warning("The judge's listener is the guide's, so judge_accuracy is no independent measure.")
+    if judge.describer:
+        return table.assign(**verdicts(judge, list(map(Question, owners, table["expression"]))))
+    read = [row["accuracy"] for row in _retrieve(judge.listener, owners, table)]
+    return table.assign(judge_accuracy=read, judge=f"{judge} after the table's descriptions")
+
+
+def verdicts(judge: AnyJudge, questions: Sequence[Question]) -> dict[str, Any]:
+    """The judge's columns. Silence is a miss, and a set that lacks pictures is not judged."""
+    found = np.array([0.0 if question.mention.dialogue.pictured else np.nan for question in questions])
+    asked = [n for n, question in enumerate(questions) if found[n] == 0 and question.expression.strip()]
+    for n, weights in zip(asked, judge.weigh([questions[n] for n in asked]) if asked else [], strict=True):
+        found[n] = retrieval(*contest(questions[n].mention, np.asarray(weights)))["accuracy"]
+    return {"judge_accuracy": found, "judge": name_of(judge)}
 
 
 def _retrieve(listener: Listener, owners: list[Mention], table: pd.DataFrame) -> list[dict[str, float]]:
-    names = ("accuracy", "mrr", "ndcg", "cosine_ti")
-    found = [dict.fromkeys(names, float("nan")) for _ in owners]
+    found = [dict.fromkeys(RETRIEVAL, float("nan")) for _ in owners]
     expressions, descriptions = list(table["expression"]), list(table["description"])
     pictured = [n for n, mention in enumerate(owners) if mention.dialogue.pictured]
     cosines = picture_cosines(listener, [owners[n] for n in pictured], [descriptions[n] for n in pictured])
@@ -76,5 +92,7 @@ def _retrieve(listener: Listener, owners: list[Mention], table: pd.DataFrame) ->
         row, target = contest(owners[n], row)
         # Silence is a miss, even where the listener's guess would have been lucky.
         spoke = expressions[n].strip() and descriptions[n].strip()
-        found[n] = retrieval(row, target) | {"cosine_ti": float(row[target])} if spoke else dict.fromkeys(names, 0.0)
+        found[n] = (
+            retrieval(row, target) | {"cosine_ti": float(row[target])} if spoke else dict.fromkeys(RETRIEVAL, 0.0)
+        )
     return found

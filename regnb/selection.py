@@ -4,8 +4,9 @@ import numpy as np
 from scipy.special import softmax
 
 from regnb.errors import RegnbError
+from regnb.settings import Settings
 
-TIM_WEIGHT = 2 / 3
+TIM_WEIGHT = Settings.weight
 EPSILON = 1e-12
 
 

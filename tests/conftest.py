@@ -1,4 +1,6 @@
+import logging
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -23,6 +25,14 @@ SMALL = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 2, "nu
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("REGNB_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def warnings(caplog, monkeypatch):
+    """Gives what regnb has warned of so far."""
+    monkeypatch.setattr(logging.getLogger("regnb"), "handlers", [caplog.handler])
+    monkeypatch.setattr(logging.getLogger("regnb"), "propagate", False)
+    return lambda: [record.getMessage() for record in caplog.records if record.levelno == logging.WARNING]
 
 
 @pytest.fixture(scope="session")
@@ -100,3 +110,9 @@ def tiny_listener(tmp_path_factory):
     config = transformers.SiglipConfig(text_config=SMALL, vision_config=SMALL | {"patch_size": 56})
     processor = transformers.AutoProcessor.from_pretrained(LISTENER)
     return _saved(tmp_path_factory.mktemp("listener"), transformers.AutoModel, config, processor)
+
+
+@pytest.fixture(scope="session")
+def tiny_judge(tiny_listener, tmp_path_factory):
+    """A listener under another name than the guide's."""
+    return shutil.copytree(tiny_listener, str(tmp_path_factory.mktemp("judge")), dirs_exist_ok=True)

@@ -2,6 +2,7 @@ import ast
 import json
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import regnb
@@ -10,14 +11,17 @@ PACKAGE = Path(regnb.__file__).parent
 # A module imports from its own folder and from earlier layers, so the stages cannot import each other.
 LAYERS = [
     {"errors", "progress"},
+    {"settings", "imports"},
     {"corpus"},
     {"records"},
     {"models"},
     {"speaker", "describer", "listener", "selection", "metrics"},
     {"pipeline"},
-    {"scoring", "best"},
-    {"plots"},
-    {"runs", "explorer"},
+    {"best", "partner", "stages"},
+    {"judges"},
+    {"scoring", "systems"},
+    {"plots", "explorer"},
+    {"runs"},
     {"study", "situated"},
     {"speed", "cli", "__init__"},
 ]
@@ -50,3 +54,12 @@ def test_every_public_name_exists():
 def test_notebooks_hold_no_output(notebooks):
     cells = [cell for path in notebooks.glob("*.ipynb") for cell in json.loads(path.read_bytes())["cells"]]
     assert cells and not any(cell.get("outputs") or cell.get("execution_count") for cell in cells)
+
+
+def test_notebooks_import_only_public_names(notebooks):
+    cells = [cell for path in notebooks.glob("*.ipynb") for cell in json.loads(path.read_bytes())["cells"]]
+    nodes = [node for c in cells if c["cell_type"] == "code" for node in ast.walk(ast.parse("".join(c["source"])))]
+    imports = [node for node in nodes if isinstance(node, ast.ImportFrom) and node.module.startswith("regnb")]
+    names = {(node.module, name.name) for node in imports for name in node.names}
+    private = {pair for pair in names if pair[1] not in getattr(import_module(pair[0]), "__all__", ())}
+    assert private == {("regnb", "situated"), ("regnb", "study")}  # packages, each with an __all__ of its own

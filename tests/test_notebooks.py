@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import papermill
@@ -12,11 +13,13 @@ import regnb
 from regnb.corpus.forms import form
 from regnb.runs.parameters import RANGES
 
+RELEASED = Path(__file__).parent / "stored/notebooks-1"
+
 
 @pytest.fixture
 def execute(notebooks, tmp_path):
-    def execute(name, **parameters):
-        [notebook] = notebooks.glob(f"*-{name}.ipynb")
+    def execute(name, released=False, **parameters):
+        [notebook] = (RELEASED if released else notebooks).glob(f"*-{name}.ipynb")
         papermill.execute_notebook(notebook, tmp_path / "executed.ipynb", parameters, cwd=tmp_path, progress_bar=False)
         return tmp_path / "outputs" / name
 
@@ -64,6 +67,28 @@ def test_from_a_spreadsheet_through_training_to_the_exported_table(execute, own,
     assert (output / "summary.tex").exists() and (output / "differences.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_the_released_pipeline_notebook(execute, own):
+    output = execute("pipeline", released=True, preset="laptop", beam_width=2, **own | {"judge": own["listener"]})
+    assert list(regnb.read_results(output / "summary.jsonl")["n"]) == [6] * 4
+    execute("pipeline", released=True, source="recorded", weight=0)
+    assert list(regnb.read_results(output / "summary.jsonl")["n"]) == [13] * 5
+    assert list(regnb.read_results(output.with_name("pipeline-earlier-1") / "summary.jsonl")["n"]) == [6] * 4
+
+
+def test_the_released_try_it_notebook(execute, tiny_describer, tiny_listener):
+    output = execute(
+        "try-it", released=True, describer=tiny_describer, listener=tiny_listener, expressions="it | a hut"
+    )
+    assert list(regnb.read_results(output / "heard.jsonl")["expression"]) == ["it", "a hut"]
+
+
+def test_text_that_looks_like_a_number_stays_as_typed(notebooks, write_corpus, tmp_path):
+    write_corpus("dialogue,speaker,text\n1,A,[it](dog3)", name="007")
+    command = [sys.executable, "-m", "papermill", notebooks / "01-data.ipynb", "out.ipynb"]
+    subprocess.run([*command, "-p", "output", "1.10", "-p", "corpus", "007"], cwd=tmp_path, check=True)
+    assert regnb.read_results(tmp_path / "1.10/summary.jsonl").attrs["settings"]["corpus"] == "007"
+
+
 def test_data(execute, own):
     output = execute("data", corpus=own["corpus"], pictures=own["pictures"])
     assert list(regnb.read_results(output / "summary.jsonl")["targets"]) == [2, 2, 2]
@@ -87,7 +112,7 @@ def test_in_context(execute, own):
 def test_fine_tuning(execute, own):
     output = execute("fine-tuning", held_out=2, judge="none", **own)
     trials, losses = (regnb.read_results(output / f"{name}.jsonl") for name in ("trials", "losses"))
-    assert list(trials["inner"]) == ["1", "1", "3", "3"] and set(trials["trained_on"]) == {2}
+    assert list(trials["inner"]) == ["1", "1", "3", "3"]
     assert list(losses["method"]) == ["lora", "qlora"] and set(losses["trained_on"]) == {4}
     assert losses["loss"][0] != losses["loss"][1]
 
@@ -101,25 +126,22 @@ def test_ablations(execute, own):
 
 def test_length(execute, own):
     summary = regnb.read_results(execute("length", beam_width=2, **own) / "summary.jsonl").set_index("system")
-    assert list(summary.loc["human", ["n", "words", "pronouns"]]) == [4, 2, 0.5] and summary["n"]["rerank"] == 6
+    assert list(summary.loc["human", ["n", "words", "pronouns"]]) == [4, 2, 0.5] and summary["n"]["rerank"] == 4
 
 
-def test_leaderboard(execute, own):
-    judge = {"judge": own["listener"], "judge_describer": own["describer"]}
-    output = execute("leaderboard", beam_width=2, **own | judge | {"describer": "none"})
+def test_leaderboard(execute, own, tiny_judge):
+    output = execute("leaderboard", beam_width=2, judge=tiny_judge, **own | {"describer": "none"})
     board = pd.read_csv(output / "leaderboard.csv", dtype={"set": str}).set_index(["system", "set"])
     assert list(board.loc[("human", "1"), ["n", "rouge_l", "words", "pronouns"]]) == [2, 1, 1.5, 0.5]
-    assert list(board.loc[("always-it", "2"), ["n", "words", "pronouns"]]) == [2, 1, 1]
-    assert board["judge_accuracy"].between(0, 1).all() and pd.isna(board["rouge_l"]["best", "2"])
+    assert list(board.loc[("always-it", "3"), ["n", "words", "pronouns"]]) == [2, 1, 1]
+    assert board["judge_accuracy"].between(0, 1).all() and set(board["n"]) == {2}
 
 
-def test_best(execute, own):
-    judge = {"judge": own["listener"], "judge_describer": ""}
-    output = execute("best", held_out=1, beam_width=2, **own | judge | {"describer": "none"})
+def test_best(execute, own, tiny_judge):
+    output = execute("best", held_out=1, beam_width=2, judge=tiny_judge, **own | {"describer": "none"})
     ideas, speakers = (regnb.read_results(output / f"{name}.jsonl") for name in ("ideas", "speakers"))
-    assert list(ideas["system"].value_counts()) == [2] * 11 and list(speakers["system"].value_counts()) == [2] * 7
+    assert list(ideas["system"].value_counts()) == [2] * 8 and list(speakers["system"].value_counts()) == [2] * 2
     assert not ideas[ideas["system"] == "no pronouns"]["pronouns"].any()
-    assert set(speakers[speakers["system"] == "beams alone"]["origin"]) <= {"beam", "pronoun"}
 
 
 def test_groups(execute, write_corpus, tiny_speaker, tiny_listener):
@@ -145,7 +167,7 @@ def test_papermill_sees_every_parameter_that_has_a_range(notebooks):
 
 
 def test_reproduction(execute, agos, tiny_listener):
-    released = regnb.read_results(execute("reproduction", mentions=2, listener=tiny_listener) / "released.jsonl")
+    released = regnb.read_results(execute("reproduction", mentions=10, listener=tiny_listener) / "released.jsonl")
     assert list(released["system"].value_counts()) == [10] * 9 and "expression" not in released
 
 

@@ -64,6 +64,12 @@ def test_the_public_surface_is_the_pinned_one():
     assert sorted(found - pinned) == [], "if these are meant to be public, add them to public-surface.txt"
 
 
+def test_every_import_of_a_released_notebook_resolves():
+    imported = {}
+    exec((STORED / "notebooks-1/imports.txt").read_text(), imported)
+    assert {"control_expressions", "spread", "Benchmark"} <= imported.keys()
+
+
 def test_a_stored_table(sample):
     table = regnb.read_results(STORED / "table-1.jsonl")
     assert table.attrs == {"origin": "made up", "settings": {"weight": 0.5}}

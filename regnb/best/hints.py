@@ -9,7 +9,7 @@ import numpy as np
 from regnb.best.memory import Memory
 from regnb.corpus import Mention
 from regnb.listener import Listener
-from regnb.listener.hearing import listener_name, picture_vectors, text_vectors, unit
+from regnb.listener.hearing import picture_vectors, text_vectors, unit, weights_of
 
 SHIPPED = Path(__file__).parents[1] / "adapters" / "best" / "kinds.npz"
 COLOURS = ("black", "white", "grey", "silver", "brown", "red", "orange", "yellow", "green", "blue", "purple", "pink")
@@ -40,18 +40,14 @@ def hints(
 def save_kinds(listener: Listener, kinds: Sequence[str], path: Path) -> None:
     """The default listener's embeddings are shipped, since a CPU takes minutes over a thousand words."""
     vectors = np.array(list(_kinds(listener, kinds).values()), dtype=np.float16)
-    np.savez(path, kinds=np.array(kinds), vectors=vectors, weights=_weights_of(listener))
+    np.savez(path, kinds=np.array(kinds), vectors=vectors, weights=weights_of(listener))
 
 
 def _kinds(listener: Listener, vocabulary: Sequence[str] | None) -> dict[str, np.ndarray]:
     if vocabulary is None:
         with np.load(SHIPPED) as shipped:
             vocabulary = shipped["kinds"].tolist()
-            if shipped["weights"] == _weights_of(listener):
+            if shipped["weights"] == weights_of(listener):
                 return dict(zip(vocabulary, unit(shipped["vectors"]), strict=True))
     texts = text_vectors(listener, (f"the {kind}" for kind in vocabulary))
     return {kind: texts[f"the {kind}"] for kind in vocabulary}
-
-
-def _weights_of(listener: Listener) -> str:
-    return listener_name(listener).partition(",")[0]  # without the precision

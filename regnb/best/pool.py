@@ -14,7 +14,7 @@ from regnb.errors import RegnbError
 from regnb.listener import Listener
 from regnb.listener.hearing import picture_cosines
 from regnb.metrics.retrieval import retrieval
-from regnb.pipeline import look_up
+from regnb.records.mentions import look_up
 
 NAMES = 12
 REWORDED = 4

@@ -2,12 +2,26 @@
 
 from pathlib import Path
 
-from regnb.corpus.agos import read_agos
+from regnb.corpus.agos import has_agos, read_agos
+from regnb.corpus.forms import FORMS, form, is_bare
 from regnb.corpus.model import WINDOW, Candidate, Corpus, Dialogue, Mention, Message
 from regnb.corpus.pictures import Picture
 from regnb.corpus.table import read_table
 
-__all__ = ["WINDOW", "Candidate", "Corpus", "Dialogue", "Mention", "Message", "Picture", "load_corpus"]
+__all__ = [
+    "FORMS",
+    "WINDOW",
+    "Candidate",
+    "Corpus",
+    "Dialogue",
+    "Mention",
+    "Message",
+    "Picture",
+    "form",
+    "is_bare",
+    "load_corpus",
+    "read_agos",
+]
 
 SAMPLE = Path(__file__).parent / "sample" / "made-up-dialogues.csv"
 
@@ -18,3 +32,8 @@ def load_corpus(corpus: str | Path, pictures: str | Path | None = None) -> Corpu
     if corpus == "agos":
         return read_agos(folder)
     return read_table(SAMPLE if corpus == "sample" else Path(corpus).expanduser(), folder)
+
+
+def is_absent(corpus: str) -> bool:
+    """Whether this names a public corpus that has not been downloaded."""
+    return corpus == "agos" and not has_agos()

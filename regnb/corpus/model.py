@@ -9,8 +9,9 @@ from statistics import fmean
 
 from regnb.corpus.pictures import Picture
 from regnb.errors import RegnbError
+from regnb.settings import Settings
 
-WINDOW = 7
+WINDOW = Settings.window
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,14 @@ class Mention:
     referents: tuple[Picture, ...]
     description: str | None = None
     """A reference description that stands without the dialogue."""
+    fingerprint: str = field(default="", repr=False, kw_only=True)
+    """Changes with the dialogue's words and this mention's mark, where its id may not. A copy keeps it."""
+
+    def __post_init__(self) -> None:
+        if not self.fingerprint:
+            facts = [self.dialogue.fingerprint, self.position, self.start, self.end, [p.id for p in self.referents]]
+            # The letter in front keeps spreadsheets from reading 12e345 as a number.
+            object.__setattr__(self, "fingerprint", "f" + hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:8])
 
     @property
     def id(self) -> str:

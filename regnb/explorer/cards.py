@@ -13,7 +13,8 @@ from regnb.corpus import Mention, Picture
 from regnb.corpus.forms import is_bare
 from regnb.errors import RegnbError
 from regnb.metrics.retrieval import retrieval
-from regnb.pipeline import look_up, rerank, select
+from regnb.pipeline import rerank, select
+from regnb.records.mentions import look_up
 
 MAX_SHOWN = 20
 CANDIDATES = ("decoding", "rank", "logprob", "description", "logits", "target")
@@ -45,6 +46,8 @@ class Row:
 class Card:
     mention: Mention
     rows: list[Row]
+    grader: str
+    """Who says what is right: the listener or, in a table without its scores, the judge."""
 
     @property
     def pictures(self) -> list[Picture]:
@@ -74,11 +77,13 @@ def make_cards(table: pd.DataFrame, mentions: Sequence[Mention], weight: float) 
         systems = [chosen.get(row, []) for row in table.index]
         table = rerank(table, weight).assign(systems=systems, in_beam=table["decoding"] == "beam")
 
+    grader = "judge" if "judge_accuracy" in table and not {"accuracy", "logits"} & set(table) else "listener"
+    table = table.rename(columns={"judge_accuracy": "accuracy"}) if grader == "judge" else table
     rows = defaultdict(list)
     for mention, record in zip(owners, table.to_dict("records"), strict=True):
         known = {name: value for name, value in record.items() if np.ndim(value) or not pd.isna(value)}
         rows[mention].append(_row(mention, known))
-    return [Card(mention, own) for mention, own in rows.items()]
+    return [Card(mention, own, grader) for mention, own in rows.items()]
 
 
 def _row(mention: Mention, known: dict[str, Any]) -> Row:

@@ -71,7 +71,7 @@ class Explorer:
         system = "rerank" if "rerank" in systems else systems[0]
         # Each picture is stored once, and the script puts it into the card on show.
         thumbnails = _thumbnails({picture for card in cards for picture in card.pictures})
-        data = {"epsilon": EPSILON, "weight": weight, "pictures": list(thumbnails.items())}
+        data = {"epsilon": EPSILON, "weight": weight, "grader": cards[0].grader, "pictures": list(thumbnails.items())}
         self._html = _render(
             "explorer.html",
             data=data | {"cards": [{"html": _card(card, window, system), "rows": _facts(card)} for card in cards]},
@@ -85,7 +85,10 @@ class Explorer:
 
     def save(self, path: str | Path) -> None:
         """Write a page that opens in any browser. It holds the corpus's text and pictures."""
-        write_files({Path(path).expanduser(): _render("page.html", explorer=self._html).encode()})
+        write_files({Path(path).expanduser(): self.page().encode()})
+
+    def page(self) -> str:
+        return _render("page.html", explorer=self._html)
 
     def __repr__(self) -> str:
         return f"<Explorer of {self._size} mentions>"

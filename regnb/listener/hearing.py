@@ -33,9 +33,13 @@ def contest(mention: Mention, scores: np.ndarray) -> tuple[np.ndarray, int]:
     return np.concatenate([scores[..., meant].min(axis=-1, keepdims=True), scores[..., ~meant]], axis=-1), 0
 
 
-def listener_name(listener: Listener) -> str:
+def name_of(model: object) -> str:
     """What `str` says of it, if its class defines that, or else the name of its class."""
-    return type(listener).__name__ if type(listener).__str__ is object.__str__ else str(listener)
+    return type(model).__name__ if type(model).__str__ is object.__str__ else str(model)
+
+
+def weights_of(listener: Listener) -> str:
+    return name_of(listener).partition(",")[0]  # without the precision
 
 
 def picture_vectors(listener: Listener, pictures: Iterable[Picture]) -> dict[Picture, np.ndarray]:

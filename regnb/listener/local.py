@@ -13,8 +13,9 @@ from regnb.corpus import Picture
 from regnb.errors import RegnbError
 from regnb.models.checkpoint import Checkpoint
 from regnb.records.cache import Cache
+from regnb.settings import Settings
 
-LISTENER = "google/siglip-base-patch16-224"
+LISTENER = str(Settings.listener)
 
 
 class LocalListener:

@@ -1,5 +1,6 @@
 """Per-mention scores averaged into one row a system, in the ways that give the paper's figures."""
 
+import hashlib
 from importlib.metadata import version
 from typing import Any
 
@@ -19,22 +20,38 @@ def summarise(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def _summary(rows: pd.DataFrame) -> dict[str, Any]:
-    first = rows.iloc[0]
+    against = rows["against"].iloc[0] if "against" in rows else "expression"
     summary: dict[str, Any] = {"n": len(rows)}
     if "bleu_counts" in rows and (counts := rows["bleu_counts"].dropna().tolist()):
-        summary["bleu"] = bleu(counts, BLEU_ORDER[first["against"]])
+        summary["bleu"] = bleu(counts, BLEU_ORDER[against])
     summary |= {name: rows.groupby("set")[name].mean().mean() for name in BY_SET if name in rows}
     summary |= {name: rows[name].mean() for name in POOLED if name in rows}
-    if "accuracy" in rows:
-        pictured = rows[rows["accuracy"].notna()]
+    if graded := [name for name in ("accuracy", "judge_accuracy") if name in rows]:
+        pictured = rows[rows[graded].notna().any(axis=1)]
         summary |= {"n_pictured": len(pictured), "picture_sets": ",".join(sorted(set(pictured["set"])))}
-    summary |= {"empty": int((rows["words"] == 0).sum()), "unfinished": int((~rows["finished"]).sum())}
-    settings = {
-        "against": first["against"],
+    unfinished = int((~rows["finished"].astype(bool)).sum()) if "finished" in rows else 0
+    summary |= {"empty": int((rows["words"] == 0).sum()), "unfinished": unfinished}
+    return summary | {"signature": _signature(rows, against)}
+
+
+def _signature(rows: pd.DataFrame, against: str) -> str:
+    """It differs whenever the score may. Hashes stand for which mentions were scored, and for what was said."""
+    rows = rows.sort_values("mention")
+    named = {
+        name: sorted(set(rows[name].dropna())) for name in ("listener", "judge", "weight", "setup") if name in rows
+    }
+    parts = {
+        "against": against,
         "sets": ",".join(sorted(set(rows["set"]))),
-        "bleu": f"corpus,order-{BLEU_ORDER[first['against']]},cased,13a",
+        "mentions": f"{len(rows)}@{_hash(rows.filter(['mention', 'fingerprint']))}",
+        "said": _hash(rows.filter(["expression", "words", *["description"] * ("accuracy" in rows)])),
+        "bleu": f"corpus,order-{BLEU_ORDER[against]},cased,13a",
         "rouge_l": "f1,by-set",
-        **{role: first[role] for role in ("listener", "judge") if role in rows},
+        **{name: "+".join(map(str, values)) for name, values in named.items() if values},
         **{package: version(package) for package in ("sacrebleu", "rouge-score", "regnb")},
     }
-    return summary | {"signature": "|".join(f"{name}:{value}" for name, value in settings.items())}
+    return "|".join(f"{name}:{value}" for name, value in parts.items())
+
+
+def _hash(columns: pd.DataFrame) -> str:
+    return hashlib.sha256(columns.to_json(orient="values").encode()).hexdigest()[:8]

@@ -1,5 +1,6 @@
-"""A system's chosen expressions, from the authors' JSON Lines format or from a table of ours."""
+"""A system's chosen expressions, from any table, from the authors' JSON Lines format or from a result table."""
 
+import re
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -8,10 +9,14 @@ from pydantic import BaseModel
 
 from regnb.corpus import Corpus, Mention
 from regnb.corpus.files import read_json_lines
+from regnb.corpus.sheets import read_sheet
 from regnb.errors import RegnbError
+from regnb.records.mentions import look_up
+from regnb.records.sheets import as_typed
 from regnb.records.tables import FORMAT, parse_row, read_results
 
-COLUMNS = ["mention", "system", "expression", "description", "finished"]
+COLUMNS = ["mention", "system", "expression", "description", "finished", "fingerprint"]
+SHEETS = (".csv", ".tsv", ".txt", ".xlsx")
 
 
 class _Candidate(BaseModel):
@@ -29,27 +34,55 @@ class _Released(BaseModel):
 
 def read_output(path: str | Path, corpus: Corpus) -> pd.DataFrame:
     """One row for each mention and system, ready for `score`. `description` is missing where the file has none."""
-    path = Path(path)
-    records = list(read_json_lines(path))
-    if not records:
-        raise RegnbError(f"{path}: the file is empty.")
-    if records[0][1].get("format") == FORMAT:
-        return _ours(path, [row for row, _ in records[1:]], corpus)
-    return _released(path, records, corpus)
-
-
-def _ours(path: Path, rows: list[int], corpus: Corpus) -> pd.DataFrame:
-    table = read_results(path)
-    if absent := [name for name in ("mention", "system", "expression") if name not in table]:
-        raise RegnbError(f"{path} has no column {absent[0]!r}. Score a table of choices, such as choices.jsonl.")
+    table = read_expressions(Path(path).expanduser(), corpus)
     known = {mention.id for mention in corpus.targets}
-    for row, name, repeated in zip(rows, table["mention"], table.duplicated(["mention", "system"]), strict=True):
+    for row, name, repeated in zip(
+        table["row"], table["mention"], table.duplicated(["mention", "system"]), strict=True
+    ):
         if name not in known:
             raise RegnbError(f"{path}, row {row}: {corpus.name} has no scored mention {name!r}.")
         if repeated:
             raise RegnbError(f"{path}, row {row}: mention {name!r} comes twice for one system.")
-    table = table.reindex(columns=COLUMNS).astype({"expression": object, "finished": object})
-    return table.fillna({"expression": "", "finished": True}).astype({"expression": str, "finished": bool})
+    look_up(corpus.targets, table)
+    return table.drop(columns="row")
+
+
+def read_expressions(path: Path, corpus: Corpus) -> pd.DataFrame:
+    """The file's expressions with the `row` of each, whichever mentions they claim to be for."""
+    records = list(read_json_lines(path)) if path.suffix.lower() not in SHEETS else []
+    first = records[0][1] if records else {}
+    if first.get("format") == FORMAT:
+        table = _ours(path, [row for row, _ in records[1:]])
+    else:
+        table = _released(path, records, corpus) if "interaction_id" in first else _sheet(path, corpus)
+    if table.empty:
+        raise RegnbError(f"{path}: the file holds no expressions.")
+    table = table.reindex(columns=[*COLUMNS, "row"]).astype(dict.fromkeys(["system", "expression", "finished"], object))
+    table = table.fillna({"system": path.stem, "expression": "", "finished": True})
+    return table.astype({"expression": str, "finished": bool})
+
+
+def _ours(path: Path, rows: list[int]) -> pd.DataFrame:
+    table = read_results(path)
+    if absent := [name for name in ("mention", "system", "expression") if name not in table]:
+        raise RegnbError(f"{path} has no column {absent[0]!r}. Score a table of choices, such as choices.jsonl.")
+    return table.assign(row=rows)
+
+
+def _sheet(path: Path, corpus: Corpus) -> pd.DataFrame:
+    rows = [
+        {name: as_typed(cells.get(name, "")) or None for name in COLUMNS if name != "finished"} | {"row": row}
+        for row, cells in read_sheet(path, ("mention", "expression"))
+    ]
+    named = any(cells["system"] for cells in rows)
+    # A spreadsheet takes the id 1:2:1 for a time, and saves it as 01:02:01 or 1:02:01.
+    ids = {mention.id for mention in corpus.mentions}
+    for cells in rows:
+        if absent := [name for name in ("mention", "system")[: 1 + named] if not cells[name]]:
+            raise RegnbError(f"{path}, row {cells['row']}: the {absent[0]} cell is empty.")
+        if cells["mention"] not in ids and (time := re.fullmatch(r"0?(\d+):0?(\d+):0?(\d+)", str(cells["mention"]))):
+            cells["mention"] = ":".join(time.groups())
+    return pd.DataFrame(rows)
 
 
 def _released(path: Path, records: list[tuple[int, dict]], corpus: Corpus) -> pd.DataFrame:
@@ -67,7 +100,7 @@ def _released(path: Path, records: list[tuple[int, dict]], corpus: Corpus) -> pd
         chosen = (
             c.referent_description for c in entry.candidates if c.referring_expression == entry.selected_candidate
         )
-        choices.append((by_message[key][used[key]].id, path.stem, entry.selected_candidate, next(chosen, None), True))
+        choices.append((by_message[key][used[key]].id, entry.selected_candidate, next(chosen, None), row))
         used[key] += 1
         last_rows[key] = row
     for key, row in last_rows.items():
@@ -76,7 +109,7 @@ def _released(path: Path, records: list[tuple[int, dict]], corpus: Corpus) -> pd
                 f"{path}, row {row}: {_name(key)} has {len(by_message[key])} scored mentions but {used[key]} rows, "
                 "so they cannot be paired."
             )
-    return pd.DataFrame(choices, columns=COLUMNS)
+    return pd.DataFrame(choices, columns=["mention", "expression", "description", "row"])
 
 
 def _message_key(mention: Mention) -> tuple[str, str, int]:

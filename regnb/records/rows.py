@@ -12,19 +12,23 @@ from regnb.corpus.sheets import find_header
 from regnb.corpus.table import REQUIRED
 from regnb.errors import RegnbError
 from regnb.records.atomic import write_files
+from regnb.records.mentions import look_up
 from regnb.records.sheets import csv_bytes
 
 
 def export_choices(choices: pd.DataFrame, corpus: Corpus, path: str | Path) -> None:
     """Write the corpus's table as CSV, with a column for each system. A row's expressions are separated by `|`."""
     path = Path(path).expanduser()
+    if corpus.path and path.exists() and path.samefile(corpus.path):
+        raise RegnbError(f"{path} is the corpus itself. Export to another file.")
+    write_files({path: choices_beside_rows(choices, corpus)})
+
+
+def choices_beside_rows(choices: pd.DataFrame, corpus: Corpus) -> bytes:
     if corpus.path is None:
         raise RegnbError(f"{corpus.name} was not read from a table, so it has no rows to export.")
-    if path.exists() and path.samefile(corpus.path):
-        raise RegnbError(f"{path} is the corpus itself. Export to another file.")
     order = {mention.id: place for place, mention in enumerate(corpus.mentions)}
-    if unknown := set(choices["mention"]) - order.keys():
-        raise RegnbError(f"{corpus.name} has no mention {min(unknown)!r}.")
+    look_up(corpus.mentions, choices)
     said = defaultdict(list)
     for choice in choices.sort_values("mention", key=lambda ids: ids.map(order)).itertuples():
         said[choice.mention.rpartition(":")[0], choice.system].append(choice.expression)
@@ -38,4 +42,4 @@ def export_choices(choices: pd.DataFrame, corpus: Corpus, path: str | Path) -> N
             chosen = [" | ".join(said[f"{dialogue}:{counts[dialogue]}", system]) for system in systems]
             table.append((cells + [""] * len(header))[: len(header)] + chosen)
     exported = pd.DataFrame(table, columns=[*header, *(f"regnb {system}" for system in systems)])
-    write_files({path: codecs.BOM_UTF8 + csv_bytes(exported)})  # without the mark, Excel garbles accents
+    return codecs.BOM_UTF8 + csv_bytes(exported)  # without the mark, Excel garbles accents

@@ -17,7 +17,7 @@ FORMAT, VERSION = "regnb-table", 1
 Model = TypeVar("Model", bound=BaseModel)
 
 
-class _Header(BaseModel):
+class Header(BaseModel):
     version: int
     origin: str
     settings: dict[str, Any]
@@ -28,10 +28,14 @@ class _Header(BaseModel):
 def write_results(
     table: pd.DataFrame, path: str | Path, *, origin: str = "our models", settings: Mapping[str, Any] | None = None
 ) -> None:
+    write_files({Path(path): results_bytes(table, origin, settings)})
+
+
+def results_bytes(table: pd.DataFrame, origin: str, settings: Mapping[str, Any] | None) -> bytes:
     header = {"format": FORMAT, "version": VERSION, "origin": origin, "settings": dict(settings or {})}
     header |= {"columns": list(table.columns), "rows": len(table)}
     rows = table.to_json(orient="records", lines=True, force_ascii=False, double_precision=6) if len(table) else ""
-    write_files({Path(path): f"{json.dumps(header)}\n{rows}".encode()})
+    return f"{json.dumps(header, default=str)}\n{rows}".encode()
 
 
 def read_results(path: str | Path) -> pd.DataFrame:
@@ -46,6 +50,10 @@ def read_results(path: str | Path) -> pd.DataFrame:
     return table
 
 
+def read_header(path: Path) -> Header:
+    return _header(path, next((record for _, record in read_json_lines(path)), {}))
+
+
 def parse_row(model: type[Model], record: dict[str, Any], path: str | Path, row: int) -> Model:
     """The record as a `model`, or an error that names the row and its first wrong field."""
     try:
@@ -55,9 +63,9 @@ def parse_row(model: type[Model], record: dict[str, Any], path: str | Path, row:
         raise RegnbError(f"{path}, row {row}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
 
 
-def _header(path: str | Path, record: dict[str, Any]) -> _Header:
+def _header(path: str | Path, record: dict[str, Any]) -> Header:
     if record.get("format") != FORMAT:
         raise RegnbError(f"{path}, row 1: this is not the header of a regnb result table.")
     if str(record.get("version", VERSION)) != str(VERSION):
         raise RegnbError(f"{path} has format version {record['version']}. Upgrade regnb to read it.")
-    return parse_row(_Header, record, path, 1)
+    return parse_row(Header, record, path, 1)

@@ -16,6 +16,7 @@ from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
 from regnb.records.cache import digest
 from regnb.runs.parameters import unknown_parameter
+from regnb.settings import split_names
 
 MAX_CELLS = 10_000
 
@@ -70,10 +71,16 @@ def read_grid(path: Path) -> tuple[Grid, Path, list[Cell]]:
     cells = {}
     for point in (dict(zip(axes, values, strict=True)) for axes in grid.grid for values in product(*axes.values())):
         parameters = grid.parameters | point
-        key = digest(code, parameters, [_stamps(home, value) for value in parameters.values()])
+        named = [name for value in parameters.values() for name in _names_in(value)]
+        key = digest(code, parameters, [_stamps(home, name) for name in named])
         label = re.sub(r"[^\w.=,-]+", "_", ",".join(f"{name}={value}" for name, value in point.items()))
         cells[key] = Cell(notebook, home, output / f"{label[:100]}-{key[:8]}", point, parameters)
     return grid, output, list(cells.values())
+
+
+def _names_in(value: Value) -> list[Value]:
+    """A parameter may list several files or folders."""
+    return [value, *split_names(value)] if isinstance(value, str) and "," in value else [value]
 
 
 def _stamps(home: Path, value: Value) -> list[tuple[str, int, int]]:

@@ -1,63 +1,46 @@
 """Checking a notebook's parameters, which papermill passes on whatever their name or type."""
 
 import ast
-from difflib import get_close_matches
-from typing import Annotated, Any, Literal
+from contextlib import suppress
+from typing import Annotated, Any, Literal, get_type_hints
 
+import psutil
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
 from regnb.errors import RegnbError
-from regnb.runs.mentions import split_names
+from regnb.settings import NAMES, PRESETS, Count, Positive, Rate, Settings, split_names, suggestion
 
 # Typed as "1,2", which is all that `papermill -p` can pass, and handed to the notebook as a list.
 SEVERAL = BeforeValidator(lambda value: split_names(value.strip("[]")) if isinstance(value, str) else value)
 
 # A name means the same in every notebook. These are narrower than the types that a parameters cell can
-# declare without vanishing from `papermill --help-notebook`.
+# declare without vanishing from `papermill --help-notebook`. The other parameters have theirs in `Settings`.
 RANGES: dict[str, Any] = {
     "source": Literal["live", "recorded"],
-    "precision": Literal["auto", "float32", "bfloat16", "nf4"],
     "preset": Literal["laptop", "best", "paper"],
-    "unit": Literal["dialogue", "mention"],
-    "shot_counts": Annotated[list[Annotated[int, Field(ge=0)]], Field(min_length=1), SEVERAL],
-    "windows": Annotated[list[Annotated[int, Field(ge=0)]], SEVERAL],
-    "widths": Annotated[list[Annotated[int, Field(ge=1)]], SEVERAL],
-    "rates": Annotated[list[Annotated[float, Field(gt=0)]], Field(min_length=1), SEVERAL],
-    "methods": Annotated[list[Literal["lora", "qlora"]], Field(min_length=1), SEVERAL],
-    "weight": Annotated[float, Field(ge=0, le=1)],
-    **dict.fromkeys(("speaker_rate", "describer_rate"), Annotated[float, Field(gt=0)]),
-    **dict.fromkeys(
-        ("mentions", "training_mentions", "speaker_mentions", "window", "shots", "seed"), Annotated[int, Field(ge=0)]
-    ),
-    **dict.fromkeys(
-        ("beam_width", "example", "scaling", "speaker_epochs", "describer_epochs"), Annotated[int, Field(ge=1)]
-    ),
+    "shot_counts": Annotated[list[Count], Field(min_length=1), SEVERAL],
+    "windows": Annotated[list[Count], SEVERAL],
+    "widths": Annotated[list[Positive], SEVERAL],
+    "rates": Annotated[list[Rate], SEVERAL],
+    "methods": Annotated[list[Literal["lora", "qlora"]], SEVERAL],
+    "systems": Annotated[list[str], SEVERAL],
+    "speaker_mentions": Count,
+    "example": Positive,
+    "scaling": Positive,
 }
 TYPES = {"str": str, "int": int, "float": float, "bool": bool}
 
 
 def check_parameters(namespace: dict[str, Any]) -> dict[str, Any]:
-    """Convert the parameters in a notebook's `globals()` to their declared types, and return them.
-
-    The cells that have run are in IPython's `In`. The parameters cell is the latest with `source: str = ...`,
-    and papermill's own begins with `# Parameters`.
-    """
-    cells = [(text, _statements(text)) for text in namespace["In"]]
-    annotated = [
-        {ast.unparse(line.target): ast.unparse(line.annotation) for line in lines if isinstance(line, ast.AnnAssign)}
-        for _, lines in cells
-    ]
-    declared = next((names for names in reversed(annotated) if "source" in names), None)
-    if declared is None:
-        raise RegnbError('Run the parameters cell first. It must declare `source: str = "live"`.')
-    injected = [line for text, lines in cells if text.startswith("# Parameters\n") for line in lines]
-    names = [ast.unparse(line.targets[0]) for line in injected if isinstance(line, ast.Assign)]
-    problems = [unknown_parameter(name, list(declared)) for name in names if name not in declared]
-
+    """Convert the parameters in a notebook's `globals()` to their declared types, and return them."""
+    declared = {name: ast.unparse(line.annotation) for name, line in _declared(namespace).items()}
+    problems = [unknown_parameter(name, list(declared)) for name in _injected(namespace) if name not in declared]
+    ranges = get_type_hints(Settings, include_extras=True) | RANGES
     values = {}
     for name, annotation in declared.items():
         try:
-            values[name] = _convert(namespace[name], TYPES.get(annotation, Any), RANGES.get(name, Any))
+            value = _as_typed(name, namespace[name]) if annotation == "str" else namespace[name]
+            values[name] = _convert(value, TYPES.get(annotation, Any), ranges.get(name, Any))
         except ValidationError as error:
             problems.append(f"Parameter {name!r} is {namespace[name]!r}: {error.errors()[0]['msg']}.")
     if problems:
@@ -66,10 +49,59 @@ def check_parameters(namespace: dict[str, Any]) -> dict[str, Any]:
     return values
 
 
+def given_parameters(namespace: dict[str, Any]) -> set[str]:
+    """Those that the user passed to papermill or, where the cell takes its defaults from `Settings`, wrote out."""
+    written = {name: ast.unparse(line.value) for name, line in _declared(namespace).items() if line.value}
+    defaulted = {name for name, value in written.items() if value == f"Settings.{name}"}
+    spelt_out = {name for name in written.keys() - defaulted if name in NAMES and written[name] != "'auto'"}
+    return set(_injected(namespace)) | (spelt_out if defaulted else set())
+
+
+def preset_changes(parameters: dict[str, Any], given: set[str]) -> dict[str, Any]:
+    """What the preset sets. A parameter that the user gave, or changed from its default, stays as it is."""
+    defaults = vars(Settings()) | PRESETS["laptop"]
+    preset = PRESETS["laptop"] | PRESETS[parameters.get("preset", "laptop")]
+
+    def is_open(name: str) -> bool:
+        if name not in parameters:
+            return name in NAMES
+        return parameters[name] == [] or (name not in given and parameters[name] in (defaults[name], "auto"))
+
+    return {name: value for name, value in preset.items() if is_open(name)}
+
+
 def unknown_parameter(name: str, declared: list[str]) -> str:
-    nearest = get_close_matches(name, declared, n=1)
-    hint = f"Did you mean {nearest[0]!r}?" if nearest else f"It has {', '.join(declared)}."
-    return f"The notebook has no parameter {name!r}. {hint}"
+    return f"The notebook has no parameter {name!r}. {suggestion(name, declared)}"
+
+
+def _declared(namespace: dict[str, Any]) -> dict[str, ast.AnnAssign]:
+    """The cells that have run are in IPython's `In`. The parameters cell is the latest with `source: str = ...`."""
+    for cell in reversed(namespace.get("In", [])):
+        lines = {ast.unparse(line.target): line for line in _statements(cell) if isinstance(line, ast.AnnAssign)}
+        if "source" in lines:
+            return lines
+    raise RegnbError(
+        'Run the parameters cell first. It must declare `source: str = "live"`. In a script, use evaluate.'
+    )
+
+
+def _injected(namespace: dict[str, Any]) -> list[str]:
+    lines = [line for cell in namespace["In"] if cell.startswith("# Parameters\n") for line in _statements(cell)]
+    return [ast.unparse(line.targets[0]) for line in lines if isinstance(line, ast.Assign)]
+
+
+def _as_typed(name: str, value: Any) -> Any:
+    """`papermill -p` turns 2.50 into 2.5 and 007 into 7. Its command line still has what was typed."""
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return value
+    with suppress(psutil.Error, ValueError):
+        for words in (process.cmdline() for process in psutil.Process().parents()[:3]):
+            for flag, key, typed in reversed(list(zip(words, words[1:], words[2:], strict=False))):
+                if flag in ("-p", "--parameters") and key == name and float(typed) == value:
+                    return typed
+    if isinstance(value, float) and name not in RANGES:
+        raise RegnbError(f"Parameter {name!r} is text, but came as the number {value}. Pass it with papermill's -r.")
+    return value
 
 
 def _convert(value: Any, kind: Any, allowed: Any) -> Any:

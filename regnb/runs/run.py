@@ -1,35 +1,36 @@
 """One execution of a notebook."""
 
-import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
 
-from regnb.corpus import Corpus, Mention, load_corpus
-from regnb.corpus.agos import has_agos
+from regnb.corpus import Corpus, Mention, is_absent, load_corpus
+from regnb.corpus.folds import Folds, in_order, scored_folds
 from regnb.describer import Describer
 from regnb.errors import RegnbError
+from regnb.judges import AnyJudge
+from regnb.judges.named import judge_of
 from regnb.listener import Listener
+from regnb.metrics.comparison import measured
 from regnb.metrics.uncertainty import intervals
-from regnb.plots import draw_differences, use_style
+from regnb.plots import draw_differences, pdf_bytes, use_style
 from regnb.progress import report_progress
-from regnb.records.atomic import write_files
-from regnb.records.sheets import csv_bytes
-from regnb.records.tables import read_results, write_results
-from regnb.runs.mentions import folds, scored_mentions, split_names
-from regnb.runs.parameters import check_parameters
-from regnb.runs.presets import LAPTOP, preset_changes
+from regnb.records.rows import choices_beside_rows
+from regnb.records.sheets import csv_bytes, latex_bytes
+from regnb.records.tables import read_results, results_bytes
+from regnb.runs.evaluate import evaluate
+from regnb.runs.folder import Folder
+from regnb.runs.parameters import check_parameters, given_parameters, preset_changes
+from regnb.runs.recorded import earlier_tables, inherited, nearest_record
 from regnb.runs.shipped import RESULTS
-from regnb.scoring import Judge
+from regnb.scoring import SCORES, score
+from regnb.settings import NAMES, Settings, changed, split_names
 from regnb.speaker import Speaker
-
-# These change where and how a run happens, or what it makes of its tables, but not which tables it needs.
-INCIDENTAL = {"source", "output", "device", "precision", "example", "weight", "unit", "preset"}
-# Left empty, these ask for everything: in a recorded run, everything that was recorded.
-EXTENT = ("held_out", "mentions", "training_mentions", "results")
+from regnb.stages import Stages
+from regnb.systems.paper import heard_beams
 
 
 class Run:
@@ -39,91 +40,113 @@ class Run:
     """
 
     def __init__(self, notebook: str, namespace: dict[str, Any]) -> None:
-        self._notebook = notebook
-        self.settings = check_parameters(namespace)
+        declared, given = check_parameters(namespace), given_parameters(namespace)
+        self.settings = declared | preset_changes(declared, given)
         self.live = self.settings["source"] == "live"
         self.output = Path(self.settings["output"]).expanduser()
-        filled = preset_changes(self.settings) | ({} if self.live else self._recorded_extent())
-        namespace.update({name: value for name, value in filled.items() if name in self.settings})
-        self.settings |= filled
+        self._record = nearest_record(notebook, self.settings, given)
+        if self._record and not self.live and not self._record[2]:
+            self.settings |= inherited(self.settings, self._record[1])
+        namespace.update({name: self.settings[name] for name in declared})
+        self._folder = Folder(self.output, [notebook, self._saved_settings()])
+        self._read: list[pd.DataFrame] = []
+        self._latest: dict[str, Any] = {}
         report_progress()
         use_style()
         pd.set_option("display.float_format", "{:.3f}".format, "display.max_colwidth", None)
 
+    def table(self, name: str, compute: Callable[[], pd.DataFrame], *, origin: str = "our models") -> pd.DataFrame:
+        """What `compute` returns or, in a recorded run, the recorded table of this name. Either is saved."""
+        table = compute() if self.live else self.recorded(name)
+        self.save(name, table, origin=origin)
+        return table
+
     def corpus(self) -> Corpus:
-        """The corpus that the parameters name. A recorded run without AGOS gets the sample, to show dialogue from."""
+        """The corpus that the parameters name. A recorded run without it gets the sample, to show dialogue from."""
         name = self.settings["corpus"]
-        absent = name == "agos" and not self.live and not has_agos()
+        absent = not self.live and is_absent(name)
         return load_corpus("sample") if absent else load_corpus(name, self.settings.get("pictures"))
 
     def mentions(self, corpus: Corpus) -> list[Mention]:
         """The mentions that the parameters `held_out` and `mentions` ask for."""
-        return scored_mentions(corpus, self.settings["held_out"], self.settings["mentions"])
+        return in_order(corpus, self.folds(corpus))
 
-    def folds(self, corpus: Corpus, *, pictured: bool = True, **changes: Any) -> dict[tuple[str, ...], list[Mention]]:
+    def folds(self, corpus: Corpus, *, pictured: bool = True, **changes: Any) -> Folds:
         """The mentions to score, by the sets that their fold holds out. `pictured` asks for sets with all pictures."""
-        settings = self._with(changes)
-        return folds(corpus, settings["held_out"], settings["mentions"], pictured)
+        settings = self._stages(corpus, **changes).settings
+        return scored_folds(corpus, settings.held_out, settings.mentions, pictured)
+
+    def evaluate(self, systems: Any, corpus: Corpus, **options: Any) -> pd.DataFrame:
+        """`regnb.evaluate` under the parameters. The players are a row only if `systems` lists them."""
+        options.setdefault("players", False)
+        return evaluate(systems, corpus, **self._model_settings() | options)
+
+    def candidates(self, corpus: Corpus) -> pd.DataFrame:
+        """Every fold's candidates with their scores: from the folders in `results`, or else from steps 1 to 3."""
+        if not self.live:
+            return self.earlier("candidates")
+        parts, earlier = [], self.earlier("candidates") if self.settings.get("results") else None
+        for mentions in self.folds(corpus).values():
+            stages = self._stages(corpus).holding_out(mentions)
+            found = heard_beams(stages, mentions, greedy=True) if earlier is None else earlier
+            found = found[found["mention"].isin({mention.id for mention in mentions})].drop(
+                columns=[*SCORES], errors="ignore"
+            )
+            if lacking := {mention.id for mention in mentions} - set(found["mention"]):
+                raise RegnbError(f"The folders in `results` lack {len(lacking)} mentions, such as {min(lacking)}.")
+            parts.append(score(found, mentions, stages.listener(), judge=judge_of(stages), corpus=corpus))
+        return pd.concat(parts, ignore_index=True)
 
     def speaker(self, corpus: Corpus, **changes: Any) -> Speaker:
         """The speaker that the parameters name, trained first if they say so."""
-        from regnb.runs.stages import speaker_for  # loads torch
-
-        return speaker_for(self._with(changes), corpus)
+        return self._stages(corpus, **changes).speaker()
 
     def train(self, corpus: Corpus, **changes: Any) -> Path:
         """Train the speaker that the parameters name, and return its adapter's folder."""
-        from regnb.runs.stages import speaker_adapter_for
-
-        return speaker_adapter_for(self._with(changes), corpus)
+        return self._stages(corpus, **changes).train_speaker()
 
     def describer(self, corpus: Corpus, **changes: Any) -> Describer:
         """The describer that the parameters name, trained first if they say so."""
-        from regnb.runs.stages import describer_for
-
-        return describer_for(self._with(changes), corpus)
+        return self._stages(corpus, **changes).describer()
 
     def listener(self) -> Listener:
         """The listener that the parameters name."""
-        from regnb.runs.stages import listener_for
+        return self._stages(Corpus("", (), ())).listener()
 
-        return listener_for(*(self._with({})[name] for name in ("listener", "device", "precision")))
-
-    def judge(self, corpus: Corpus, **changes: Any) -> Judge | None:
+    def judge(self, corpus: Corpus, **changes: Any) -> AnyJudge | None:
         """The judge that the parameters name. A describer of its own is trained first, without the held-out sets."""
-        from regnb.runs.stages import judge_for
-
-        return judge_for(self._with(changes), corpus)
+        return judge_of(self._stages(corpus, **changes))
 
     def save(self, name: str, table: pd.DataFrame, *, origin: str = "our models") -> None:
-        """Write `name.jsonl` to the output folder, with this run's settings."""
-        settings = {key: value for key, value in self.settings.items() if key != "output"}
-        write_results(table, self.output / f"{name}.jsonl", origin=origin, settings=settings)
+        """Write `name.jsonl` to the output folder, with the settings that made it: its own, if it was recorded."""
+        made_by = table.attrs if any(table is read for read in self._read) else {}
+        content = results_bytes(table, made_by.get("origin", origin), made_by.get("settings", self._saved_settings()))
+        self._folder.write({f"{name}.jsonl": content})
 
     def export(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
         """Write a table for a paper, as `name.csv` and `name.tex`, and return it for display."""
-        latex = table.to_latex(float_format="%.3f", na_rep="", escape=True)
         labelled = any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
         flat = table.reset_index() if labelled else table
-        write_files({self.output / f"{name}.csv": csv_bytes(flat), self.output / f"{name}.tex": latex.encode()})
+        self._folder.write({f"{name}.csv": csv_bytes(flat), f"{name}.tex": latex_bytes(table)})
         return table
+
+    def export_choices(self, choices: pd.DataFrame, corpus: Corpus) -> None:
+        """Write a corpus that was read from a table as `chosen-expressions.csv`, with a column for each system."""
+        if corpus.path:
+            self._folder.write({"chosen-expressions.csv": choices_beside_rows(choices, corpus)})
 
     def show(self, name: str) -> None:
         """Show the current figure, and write it as `name.pdf`."""
-        buffer = io.BytesIO()
-        plt.savefig(buffer, format="pdf", bbox_inches="tight")
-        write_files({self.output / f"{name}.pdf": buffer.getvalue()})
+        self._folder.write({f"{name}.pdf": pdf_bytes()})
         plt.show()
 
     def compare(
         self, name: str, scores: pd.DataFrame, baseline: str, metrics: Sequence[str] = ("accuracy", "rouge_l")
     ) -> pd.DataFrame:
         """Show, export and return each system's paired differences from `baseline`, in the metrics that there are."""
-        unit = self._with({})["unit"]
-        present = [metric for metric in metrics if metric in scores and scores[metric].notna().any()]
-        differences = pd.concat(
-            {metric: intervals(scores, metric, baseline=baseline, unit=unit) for metric in present}, names=["metric"]
-        )
+        unit = self.settings.get("unit", Settings.unit)
+        found = {m: intervals(scores, m, baseline=baseline, unit=unit) for m in measured(scores, tuple(metrics))}
+        differences = pd.concat(found, names=["metric"])
         if len(differences):
             draw_differences(differences, baseline, unit)
             self.show(name)
@@ -133,37 +156,31 @@ class Run:
         """A table from `book/results`: of the named `run`, or else of the one with this run's parameters."""
         if run:
             return read_results(RESULTS / run / f"{name}.jsonl")
-        differences = []
-        for path in sorted(RESULTS.glob(f"{self._notebook}*/{name}.jsonl")):
-            table = read_results(path)
-            theirs = table.attrs["settings"]
-            unasked = set() if self.settings.get("judge_describer") else {"judge_describer"}
-            differing = [key for key in theirs.keys() - INCIDENTAL - unasked if self.settings.get(key) != theirs[key]]
-            if not differing:
-                return table
-            differences.append(sorted(differing))
-        if not differences:
+        if not self._record or not (path := self._record[0] / f"{name}.jsonl").exists():
             raise RegnbError(f'{RESULTS} holds no recorded run of this notebook. Set source to "live".')
-        nearest = ", ".join(f"{key}={self.settings.get(key)!r}" for key in min(differences, key=len))
-        raise RegnbError(f'No run was recorded with {nearest}. Set source to "live".')
+        table, (_, theirs, unlike) = read_results(path), self._record
+        if {"pooled", "weight"} & set(table) and self.settings.get("weight") != theirs.get("weight"):
+            unlike = [*unlike, "weight"]
+        if unlike:
+            nearest = ", ".join(f"{key}={self.settings.get(key)!r}" for key in unlike)
+            raise RegnbError(f'No run was recorded with {nearest}. Set source to "live".')
+        self._read.append(table)
+        return table
 
     def earlier(self, name: str) -> pd.DataFrame:
         """The tables of this name from the pipeline's output folders that the parameter `results` lists, as one."""
         folders = [Path(folder).expanduser() for folder in split_names(self.settings["results"])]
+        if not folders:
+            raise RegnbError('No run was recorded with these parameters. Set source to "live".')
         paths = [(folder if self.live else RESULTS / folder.name) / f"{name}.jsonl" for folder in folders]
-        tables = [read_results(path) for path in paths]
-        if sum(table["mention"].nunique() for table in tables) > len({m for table in tables for m in table["mention"]}):
-            raise RegnbError("The folders in `results` share mentions. List one run for each fold.")
-        return pd.concat(tables, ignore_index=True)
+        return earlier_tables(paths, self.settings)
 
-    def _with(self, changes: dict[str, Any]) -> dict[str, Any]:
-        if unknown := changes.keys() - LAPTOP.keys():
-            raise RegnbError(f"{min(unknown)!r} is not a setting of the models. They are {', '.join(LAPTOP)}.")
-        # A model that is asked for with another window is still the one trained with the notebook's own.
-        settings = LAPTOP | self.settings
-        return settings | {"training_window": settings["window"]} | changes
+    def _saved_settings(self) -> dict[str, Any]:
+        return {name: value for name, value in self.settings.items() if name != "output"}
 
-    def _recorded_extent(self) -> dict[str, Any]:
-        path = min((RESULTS / self._notebook).glob("*.jsonl"), default=None)
-        theirs = read_results(path).attrs["settings"] if path else {}
-        return {name: theirs[name] for name in EXTENT if name in theirs and not self.settings.get(name)}
+    def _model_settings(self) -> dict[str, Any]:
+        """A notebook that has no parameter `judge` has no judge."""
+        return {"judge": "none"} | {name: value for name, value in self.settings.items() if name in NAMES}
+
+    def _stages(self, corpus: Corpus, **changes: Any) -> Stages:
+        return Stages(changed(Settings(), **self._model_settings()), corpus, self._latest).varied(**changes)

@@ -1,1 +1,5 @@
-"""The speed notebook's benchmark: our path beside plain transformers. Not part of the public interface."""
+"""The speed notebook's benchmark: our path beside plain transformers."""
+
+from regnb.speed.benchmark import Benchmark
+
+__all__ = ["Benchmark"]

@@ -4,6 +4,7 @@ import logging
 import shutil
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import astuple
+from functools import cached_property
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean
@@ -12,7 +13,7 @@ from typing import Any
 from regnb.errors import RegnbError
 from regnb.models.devices import choose_dtype
 from regnb.records.cache import Cache
-from regnb.runs.mentions import split_names
+from regnb.settings import split_names
 from regnb.speed.jobs import Job
 from regnb.speed.meter import matmul_gflops, processor
 
@@ -29,7 +30,10 @@ class Benchmark:
         self._readings = Cache(folder / "readings")
         default = str(choose_dtype("auto", "cpu")).removeprefix("torch.")
         self._precisions = {"auto": default, "float32": "float32", "int8": "int8"}
-        self._rates = {name: matmul_gflops(name) for name in {default, "float32"}}
+
+    @cached_property
+    def _rates(self) -> dict[str, float]:
+        return {name: matmul_gflops(name) for name in {self._precisions["auto"], "float32"}}
 
     def rows(self, stages: str, variants: str) -> list[str]:
         """The rows for comma-separated stages and variants."""

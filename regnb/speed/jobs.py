@@ -8,12 +8,12 @@ import numpy as np
 import torch
 
 from regnb.corpus import Corpus, Mention, load_corpus
+from regnb.corpus.folds import in_order, scored_folds
 from regnb.describer.local import DESCRIBER, LocalDescriber
 from regnb.listener.local import LISTENER, LocalListener
 from regnb.models.adapters import SHIPPED
 from regnb.models.recipe import SPEAKER_RECIPE
 from regnb.pipeline import describe, generate, listen, select
-from regnb.runs.mentions import scored_mentions
 from regnb.speaker.local import SPEAKER, LocalSpeaker, train_speaker
 from regnb.speaker.support import support_examples
 from regnb.speed.meter import Meter
@@ -35,7 +35,7 @@ class Job:
         """Readings by stage. The plain pipeline also gives `beam`, which is its first step."""
         corpus = load_corpus(self.corpus)
         # A long run goes on into other sets. Only its time and memory are reported.
-        first = scored_mentions(corpus, self.held_out)
+        first = in_order(corpus, scored_folds(corpus, self.held_out, 0, pictured=True))
         mentions = list(dict.fromkeys([*first, *(m for m in corpus.targets if m.dialogue.pictured)]))[: self.mentions]
         support = support_examples(corpus.without(self.held_out), 8) if self.stage == "8-shot" else []
         if self.path == "plain":

@@ -18,8 +18,8 @@ from werkzeug.serving import make_server
 
 from regnb import OpenAIDescriber, RegnbError, train_openai_describer
 from regnb.describer.local import DESCRIBER
-from regnb.runs.presets import LAPTOP
-from regnb.runs.stages import describer_for
+from regnb.settings import Settings
+from regnb.stages import Stages
 
 KEY = "made-up-secret"
 
@@ -107,7 +107,7 @@ def test_a_refusal_keeps_earlier_replies_and_never_shows_the_key(mock, sample, c
 
 
 def test_a_notebooks_support_examples_spare_the_held_out_set(mock, sample):
-    describer = describer_for(LAPTOP | {"describer": "openai:m", "held_out": "boats"}, sample)
+    describer = Stages(Settings(describer="openai:m", held_out="boats"), sample).describer()
     describer.describe(sample.only("boats").targets[:1], ["it"])
     *solved, asked = mock.chats[0]["messages"][1:]
     assert len(solved) == 16 and "pirate" not in json.dumps(solved) and "pirate" in asked["content"]
@@ -133,8 +133,8 @@ def test_a_failed_job_names_its_cause_and_can_be_tried_again(mock, sample):
     mock.statuses = ["failed", "succeeded"]
     with pytest.raises(RegnbError, match="job-1 ended as failed: too few samples"):
         train_openai_describer(sample, "base")
-    settings = LAPTOP | {"describer": "openai:base", "describer_adapter": "train", "training_window": 7}
-    describer_for(settings | {"held_out": "boats"}, sample).describe(sample.only("boats").targets[:1], ["it"])
+    settings = Settings(describer="openai:base", describer_adapter="train", held_out="boats")
+    Stages(settings, sample).describer().describe(sample.only("boats").targets[:1], ["it"])
     assert mock.chats[0]["model"] == "ft:job-2"
 
 

@@ -7,7 +7,7 @@ import torch
 
 import regnb
 from regnb import OpenClipListener, RegnbError
-from regnb.runs.stages import listener_for
+from regnb.stages import listener_named
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def saved(tmp_path):
 def test_the_logits_are_open_clips_own(saved, sample):
     (model, transform, path), mention = saved, sample.targets[0]
     said = regnb.human([mention]).assign(description="a yellow house")
-    [logits] = regnb.listen(listener_for(f"open_clip:Tiny/{path}", "cpu", "auto"), [mention], said)["logits"]
+    [logits] = regnb.listen(listener_named(f"open_clip:Tiny/{path}", "cpu", "auto"), [mention], said)["logits"]
     pixels = torch.stack([transform(picture.open()) for picture in mention.context])
     theirs = model.get_logits(pixels, open_clip.get_tokenizer("Tiny")(["a yellow house"]))[1][0]
     assert logits == pytest.approx(theirs.tolist(), abs=1e-3)

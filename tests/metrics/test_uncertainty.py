@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -14,7 +15,7 @@ def table(**systems):
     )
 
 
-def test_resampling_mentions_hides_how_much_dialogues_differ():
+def test_counting_mentions_hides_how_much_dialogues_differ():
     scores = table(a=[0, 0, 1, 1])
     assert list(intervals(scores, "accuracy").loc["a"]) == [200, 0.5, 0, 1]
     assert list(intervals(scores, "accuracy", unit="mention").loc["a", ["low", "high"]]) == pytest.approx(
@@ -38,3 +39,27 @@ def test_one_dialogue_gives_no_interval():
 def test_an_unknown_baseline():
     with pytest.raises(RegnbError, match="no accuracy for the system 'c'"):
         intervals(table(a=[1]), "accuracy", baseline="c")
+
+
+def test_three_dialogues_get_students_t():
+    gap = intervals(table(a=[0.5, 0.5, 0.5], b=[0.6, 0.7, 0.8]), "accuracy", baseline="a").loc["b"]
+    assert list(gap) == pytest.approx([150, 0.2, 0.2 - 4.303 * 0.1 / 3**0.5, 0.2 + 4.303 * 0.1 / 3**0.5], abs=1e-4)
+
+
+def test_equal_systems_differ_about_one_time_in_twenty():
+    """Each of 600 made-up systems equals its own baseline on average, over three dialogues of the dogs' sizes."""
+    chance, dialogue = np.random.default_rng(0), np.repeat([0, 1, 2], [81, 86, 131])
+
+    def found():
+        return 1.0 * (chance.random(len(dialogue)) < chance.normal(0.7, 0.05, 3)[dialogue])
+
+    rows = pd.DataFrame({"dialogue": dialogue}).rename_axis("mention").reset_index()
+    gaps = [rows.assign(system=n, accuracy=found() - found()) for n in range(600)]
+    bounds = intervals(pd.concat([*gaps, rows.assign(system="zero", accuracy=0.0)]), "accuracy", baseline="zero")
+    assert 0.025 < ((bounds["low"] > 0) | (bounds["high"] < 0)).mean() < 0.07
+
+
+def test_scores_from_two_judges_are_not_paired():
+    scores = table(a=[0, 1], b=[1, 1]).rename(columns={"accuracy": "judge_accuracy"})
+    with pytest.raises(RegnbError, match="two judges"):
+        intervals(scores.assign(judge=scores["system"]), "judge_accuracy", baseline="a")

@@ -1,8 +1,6 @@
 import pandas as pd
 import pytest
 
-import regnb
-
 
 @pytest.mark.parametrize(
     ("index", "lines"),
@@ -13,8 +11,7 @@ import regnb
         (pd.Index([4]), ["words", "3"]),
     ],
 )
-def test_an_exported_table_keeps_its_row_labels_but_not_its_row_numbers(index, lines, tmp_path):
-    declared = {"source": "live", "output": str(tmp_path)}
-    run = regnb.Run("mine", declared | {"In": ["\n".join(f"{name}: str = ''" for name in declared)]})
+def test_an_exported_table_keeps_its_row_labels_but_not_its_row_numbers(index, lines, start, tmp_path):
+    run = start()
     run.export("table", pd.DataFrame({"words": [3]}, index=index))
-    assert (tmp_path / "table.csv").read_text().splitlines() == lines
+    assert (tmp_path / "out/table.csv").read_text().splitlines() == lines

@@ -34,3 +34,8 @@ def test_ill_typed_values_are_named(injected):
 def test_a_misspelt_name_gets_a_suggestion():
     with pytest.raises(RegnbError, match="no parameter 'beamwidth'. Did you mean 'beam_width'"):
         check(beamwidth=3)
+
+
+def test_text_that_came_as_a_fraction_is_refused():
+    with pytest.raises(RegnbError, match="came as the number 2.5. Pass it with papermill's -r"):
+        check(held_out=2.50)

@@ -7,6 +7,7 @@ import pytest
 
 import regnb
 from regnb.cli import main
+from regnb.runs.grid import read_grid
 
 PARAMETERS = 'source: str = "live"\nseed: int = 0\nrate: float = 1\ncorpus: str = ""\noutput: str = ""'
 BODY = """
@@ -50,6 +51,15 @@ def test_a_sweep_carries_on_skips_and_gathers(sweep, tmp_path):
     (tmp_path / "chat.csv").write_text("changed")
     report = sweep(grid=GRID.replace("  seed: [1, 2]", "- {seed: 1}\n- {seed: 2, rate: 3}"))[1]
     assert report["ran"] == 2 and list(regnb.read_results(report["table"])["product"]) == [0.1, 6]
+
+
+def test_a_change_in_one_of_several_listed_folders_makes_a_new_cell(sweep, tmp_path):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+    (tmp_path / "grid.yml").write_text(GRID.replace("chat.csv", "'a, b'"))
+    before = read_grid(tmp_path / "grid.yml")[2]
+    (tmp_path / "b/choices.jsonl").touch()
+    assert not {cell.folder for cell in before} & {cell.folder for cell in read_grid(tmp_path / "grid.yml")[2]}
 
 
 @pytest.mark.parametrize(

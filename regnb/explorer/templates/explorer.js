@@ -51,7 +51,7 @@
     matches = data.cards.filter((card) => active.every((name) => filters[name](card)));
     if (!matches.includes(current)) current = matches[0] ?? current;
     const judged = data.cards.map(choice).filter((row) => row && row.right !== null);
-    controls.tally.value = `The listener finds ${judged.filter((row) => row.right).length} of ${judged.length} targets.`;
+    controls.tally.value = `The ${data.grader} finds ${judged.filter((row) => row.right).length} of ${judged.length} targets.`;
     controls.shown.value = data.weight.toFixed(2);
     draw();
   }

@@ -1,0 +1,34 @@
+"""The judges that a command or a notebook can ask for by name."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from regnb.imports import is_import, load_object
+from regnb.judges import AnyJudge
+from regnb.judges.describing import Judge
+from regnb.settings import JUDGES_DESCRIBER, JUDGES_LISTENER, Settings
+from regnb.stages import Stages
+
+# Each is a listener and a describer. Any other name is a listener's, which hears the bare words.
+PARTS = {"describing": (JUDGES_LISTENER, JUDGES_DESCRIBER), "bare": (JUDGES_LISTENER, "none")}
+# Released notebooks name the describing judge by its listener.
+PARTS[JUDGES_LISTENER] = PARTS["describing"]
+
+
+def parts_of(judge: str | Path, describer: str | Path = "") -> tuple[str, str]:
+    listener, own = PARTS.get(str(judge), (str(judge), "none"))
+    return listener, "none" if judge == "none" else str(describer or own)
+
+
+def judge_of(stages: Stages) -> AnyJudge | None:
+    """Whatever the guide's settings are, the judge's stay the same. It is in float32, so that machines agree."""
+    settings = stages.settings
+    if settings.judge == "none":
+        return None
+    if is_import(settings.judge):
+        return load_object(str(settings.judge), "weigh")
+    listener, describer = parts_of(settings.judge, settings.judge_describer)
+    shared = {name: getattr(settings, name) for name in ("held_out", "allow_seen", "device")}
+    own = Settings(listener=listener, describer=describer, precision="float32", **shared)
+    judging = replace(stages, settings=own, latest=stages.latest.setdefault("judge", {}))
+    return Judge(judging.listener(), judging.describer())

@@ -1,0 +1,42 @@
+"""A table compares: each system's headline scores with their intervals, and its paired gaps to a baseline."""
+
+import pandas as pd
+
+from regnb.errors import RegnbError
+from regnb.metrics.uncertainty import intervals
+
+HEADLINE = ("judge_accuracy", "rouge_l", "words", "pronouns")
+
+
+def comparison(scores: pd.DataFrame, *, baseline: str | None = None, unit: str = "dialogue") -> pd.DataFrame:
+    """A row a system. Each metric has `_low` and `_high` and, with a baseline, `_gap`, `_gap_low` and `_gap_high`."""
+    table = scores.groupby("system", sort=False).size().to_frame("n")
+    if baseline is not None and baseline not in table.index:
+        raise RegnbError(f"The baseline {baseline!r} is not among the systems: {', '.join(table.index)}.")
+    for metric in measured(scores):
+        found = {metric: intervals(scores, metric, unit=unit)}
+        if baseline is not None:
+            found[f"{metric}_gap"] = intervals(scores, metric, baseline=baseline, unit=unit)
+        for name, rows in found.items():
+            table[[name, f"{name}_low", f"{name}_high"]] = (
+                rows[["mean", "low", "high"]].reindex(table.index).astype(float)
+            )
+    return table
+
+
+def measured(scores: pd.DataFrame, metrics: tuple[str, ...] = HEADLINE) -> list[str]:
+    return [metric for metric in metrics if metric in scores and scores[metric].notna().any()]
+
+
+def with_intervals(table: pd.DataFrame) -> pd.DataFrame:
+    """A comparison for reading: each mean, and the gaps in being found and in overlap as "+0.13 (-0.11 to +0.37)"."""
+    shown = table.filter(["n", *HEADLINE])
+    for metric in ("judge_accuracy", "rouge_l"):
+        if (name := f"{metric}_gap") in table:
+            gaps = table[[name, f"{name}_low", f"{name}_high"]].itertuples(index=False)
+            shown.insert(list(shown).index(metric) + 1, name, [spell_gap(*gap) for gap in gaps])
+    return shown
+
+
+def spell_gap(mean: float, low: float, high: float) -> str:
+    return "" if pd.isna(mean) else f"{mean:+.2f}" + ("" if pd.isna(low) else f" ({low:+.2f} to {high:+.2f})")

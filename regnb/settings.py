@@ -1,0 +1,97 @@
+"""What an experiment can set, with each default in its one home. Notebooks' parameters and flags share these names."""
+
+from collections.abc import Sequence
+from dataclasses import field, fields, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, ValidationError
+from pydantic.dataclasses import dataclass
+
+from regnb.errors import RegnbError
+
+Count = Annotated[int, Field(ge=0)]
+Positive = Annotated[int, Field(ge=1)]
+Rate = Annotated[float, Field(gt=0)]
+Precision = Literal["auto", "float32", "bfloat16", "nf4"]
+
+JUDGES_LISTENER = "google/siglip2-base-patch16-224"
+JUDGES_DESCRIBER = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@dataclass(frozen=True, kw_only=True, config=ConfigDict(allow_inf_nan=False))
+class Settings:
+    """The defaults run on a laptop's CPU."""
+
+    held_out: str | tuple[str, ...] = ""
+    """The sets to score, which training and support examples leave alone. Empty for all."""
+    mentions: Count = 0
+    """How many targets to score. 0 for all."""
+
+    speaker: str | Path = "HuggingFaceTB/SmolVLM-256M-Instruct"
+    speaker_adapter: str | Path = "unseen"
+    """`unseen` is the shipped adapter if it never saw the held-out sets, and else `train`."""
+    speaker_epochs: Positive = 1
+    speaker_rate: Rate = 1e-3
+    speaker_recipe: dict[str, Any] = field(default_factory=dict)
+    speaker_precision: Precision | Literal[""] = ""
+    training_mentions: Count = 0
+    shots: Count = 0
+    beam_width: Positive = 6
+    length_penalty: float = 0.0
+
+    describer: str | Path = "google/flan-t5-base"
+    describer_adapter: str | Path = "unseen"
+    describer_epochs: Positive = 1
+    describer_rate: Rate = 1e-3
+    listener: str | Path = "google/siglip-base-patch16-224"
+    weight: Annotated[float, Field(ge=0, le=1)] = 2 / 3
+
+    judge: str | Path = "describing"
+    judge_describer: str | Path = ""
+
+    window: Count = 7
+    training_window: Count | None = None
+    """The window that adapters are trained with, if it is not `window`."""
+    seed: Count = 0
+    allow_seen: bool = False
+    device: str = "auto"
+    precision: Precision = "auto"
+    unit: Literal["dialogue", "mention"] = "dialogue"
+
+
+NAMES = [setting.name for setting in fields(Settings)]
+
+# Table 6. The paper's describer can no longer be trained, and its listener needs code from the model hub.
+PAPER: dict[str, Any] = {
+    "speaker": "HuggingFaceM4/idefics-80b",
+    "speaker_precision": "nf4",
+    "speaker_adapter": "train",
+    "speaker_rate": 7e-5,
+    "speaker_recipe": {"batch_size": 1, "accumulation": 4, "rank": 16, "alpha": 32, "dropout": 0.1},
+    "rates": [7e-5],
+    "methods": ["qlora"],
+}
+# `best` keeps the laptop's models, and the pipeline notebook adds the system of that name.
+PRESETS = {"laptop": {"rates": [4e-4, 1e-3], "methods": ["lora", "qlora"]}, "best": {}, "paper": PAPER}
+
+
+def changed(settings: Settings, **changes: Any) -> Settings:
+    """Other settings, checked. A misspelt or ill-typed one is named."""
+    if unknown := [name for name in changes if name not in NAMES]:
+        raise RegnbError(f"There is no setting {unknown[0]!r}. {suggestion(unknown[0], NAMES)}")
+    try:
+        return replace(settings, **changes)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise RegnbError(f"{first['loc'][0]} is {first['input']!r}: {first['msg']}.") from error
+
+
+def suggestion(name: str, known: Sequence[str]) -> str:
+    nearest = get_close_matches(name, known, n=1)
+    return f"Did you mean {nearest[0]!r}?" if nearest else f"There are {', '.join(known)}."
+
+
+def split_names(typed: str | Sequence[str]) -> list[str]:
+    return [name.strip() for name in typed.split(",") if name.strip()] if isinstance(typed, str) else list(typed)

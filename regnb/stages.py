@@ -1,0 +1,153 @@
+"""From settings to the speaker, describer and listener that they name. torch loads only when one is asked for."""
+
+import logging
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from regnb.corpus import Corpus, Mention
+from regnb.corpus.folds import spread
+from regnb.describer import Describer, NoDescriber
+from regnb.errors import RegnbError
+from regnb.listener import Listener
+from regnb.models.recipe import Recipe
+from regnb.settings import Settings, changed, split_names
+from regnb.speaker import Speaker
+from regnb.speaker.support import support_examples
+
+SERVICE_SHOTS = 8
+
+logger = logging.getLogger("regnb")
+
+
+@dataclass(frozen=True)
+class Stages:
+    """Whatever is trained, or shown as an example, comes from `corpus` without the held-out sets."""
+
+    settings: Settings
+    corpus: Corpus
+    latest: dict[str, Any] = field(default_factory=dict)
+    """The last model in each role, so that folds and systems which ask for the same one load it once."""
+
+    def varied(self, **changes: Any) -> "Stages":
+        """A model that is asked for with another window is still the one trained with the first."""
+        settings = changed(self.settings, **{"training_window": self._training["window"]} | changes)
+        return replace(self, settings=settings)
+
+    def holding_out(self, mentions: Sequence[Mention]) -> "Stages":
+        """The models for one fold."""
+        return self.varied(held_out=tuple(sorted({mention.dialogue.set for mention in mentions})))
+
+    def speaker(self) -> Speaker:
+        from regnb.speaker.local import LocalSpeaker
+
+        settings, adapter = self.settings, self._adapter("speaker")
+        return self._built(
+            "speaker",
+            LocalSpeaker,
+            model=settings.speaker,
+            adapter=self.train_speaker() if adapter == "train" else adapter,
+            support=support_examples(self._rest(), settings.shots, seed=settings.seed) if settings.shots else (),
+            length_penalty=settings.length_penalty,
+            allow_seen=settings.allow_seen,
+            **self._running | {"precision": settings.speaker_precision or settings.precision},
+        )
+
+    def train_speaker(self) -> Path:
+        from regnb.speaker.local import train_speaker
+
+        settings, rest = self.settings, self._rest()
+        usable = [mention for mention in rest.targets if mention.expression and mention.target.path]
+        options: dict[str, Any] = self._training | {"precision": settings.speaker_precision or settings.precision}
+        recipe: dict[str, Any] = {
+            "rate": settings.speaker_rate,
+            "epochs": settings.speaker_epochs,
+            "seed": settings.seed,
+        }
+        return train_speaker(
+            replace(rest, mentions=tuple(spread(usable, settings.training_mentions))),
+            model=settings.speaker,
+            recipe=Recipe(**recipe | settings.speaker_recipe),
+            **options,
+        )
+
+    def describer(self) -> Describer:
+        settings = self.settings
+        if settings.describer == "none":
+            return NoDescriber()
+        if str(settings.describer).startswith("openai:"):
+            return self._service()
+        from regnb.describer.local import LocalDescriber, train_describer
+
+        adapter = self._adapter("describer")
+        if adapter == "train" and not any(mention.description for mention in self._rest().mentions):
+            logger.warning("There are no reference descriptions to train on, so the describer stays as it ships.")
+            adapter = "auto"
+        if adapter == "train":
+            recipe = Recipe(rate=settings.describer_rate, epochs=settings.describer_epochs, seed=settings.seed)
+            adapter = train_describer(self._rest(), model=settings.describer, recipe=recipe, **self._training)
+        options = {"model": settings.describer, "adapter": adapter, "allow_seen": settings.allow_seen}
+        return self._built("describer", LocalDescriber, **options, **self._running)
+
+    def listener(self) -> Listener:
+        settings = self.settings
+        return self._built(
+            "listener", listener_named, name=settings.listener, device=settings.device, precision=settings.precision
+        )
+
+    @property
+    def _running(self) -> dict[str, Any]:
+        return {"window": self.settings.window, "device": self.settings.device, "precision": self.settings.precision}
+
+    @property
+    def _training(self) -> dict[str, Any]:
+        window = self.settings.training_window
+        return self._running | ({} if window is None else {"window": window})
+
+    def _built(self, role: str, build: Callable[..., Any], **options: Any) -> Any:
+        if self.latest.get(role, [None])[0] != options:
+            self.latest[role] = options, build(**options)
+        return self.latest[role][1]
+
+    def _service(self) -> Describer:
+        from regnb.describer.service import OpenAIDescriber, train_openai_describer
+
+        settings = self.settings
+        model = str(settings.describer).removeprefix("openai:")
+        if settings.describer_adapter == "train":
+            trained = train_openai_describer(self._rest(), model, window=self._training["window"])
+            return OpenAIDescriber(trained, window=settings.window)
+        few_shot = settings.held_out and settings.describer_adapter != "none"
+        solved = [m for m in self._rest().mentions if m.expression and m.description] if few_shot else []
+        support = random.Random(settings.seed).sample(solved, min(SERVICE_SHOTS, len(solved)))
+        return OpenAIDescriber(model, support=support, window=settings.window)
+
+    def _adapter(self, role: str) -> str | Path:
+        """Resolves `unseen`. Support examples take an adapter's place."""
+        from regnb.models.adapters import shipped_adapter
+
+        if (adapter := getattr(self.settings, f"{role}_adapter")) != "unseen":
+            return adapter
+        if role == "speaker" and self.settings.shots:
+            return "none"
+        shipped = shipped_adapter(role, str(getattr(self.settings, role)))
+        scored = self.corpus.only(*split_names(self.settings.held_out)).dialogues
+        return "auto" if shipped and not any(map(shipped.has_seen, scored)) else "train"
+
+    def _rest(self) -> Corpus:
+        if not self.settings.held_out:
+            raise RegnbError("Training and support examples need `held_out`: the set to score, which they leave alone.")
+        return self.corpus.without(*split_names(self.settings.held_out))
+
+
+def listener_named(name: str | Path, device: str, precision: str) -> Listener:
+    if str(name).startswith("open_clip:"):
+        from regnb.listener.open_clip import OpenClipListener
+
+        architecture, _, checkpoint = str(name).removeprefix("open_clip:").partition("/")
+        return OpenClipListener(architecture, checkpoint, device=device)
+    from regnb.listener.local import LocalListener
+
+    return LocalListener(name, device=device, precision=precision)

@@ -1,0 +1,80 @@
+import pandas as pd
+import pytest
+
+import regnb
+from regnb import RegnbError, Settings
+from regnb.runs.parameters import given_parameters
+from regnb.runs.shipped import RESULTS
+
+TABLE = pd.DataFrame({"words": [3]})
+PIPELINE = {"corpus": "sample", "held_out": "", "weight": Settings.weight, "precision": "auto"}
+
+
+def names(folder):
+    return sorted(path.name for path in folder.glob("[!.]*"))
+
+
+def test_a_preset_fills_in_only_what_the_user_left(start):
+    defaults = {"preset": "laptop", "speaker": Settings.speaker, "speaker_adapter": "auto"}
+    assert start(defaults=defaults, preset="paper").settings["speaker"] == "HuggingFaceM4/idefics-80b"
+    settings = start(defaults=defaults, preset="paper", speaker=Settings.speaker).settings
+    assert (settings["speaker"], settings["speaker_adapter"]) == (Settings.speaker, "train")
+
+
+def test_a_default_that_the_user_wrote_out_counts_as_given():
+    cell = f'source: str = "live"\nwindow: int = Settings.window\nspeaker: str = "{Settings.speaker}"'
+    assert given_parameters({"In": [cell]}) == {"speaker"}
+
+
+def test_another_run_moves_the_last_one_aside_and_leaves_the_users_files(start, tmp_path):
+    first = start(defaults={"seed": 0})
+    first.save("first", TABLE), first.export("shared", TABLE)
+    (tmp_path / "out/notes.txt").write_text("mine")
+    second = start(defaults={"seed": 1})
+    assert len(names(tmp_path / "out")) == 4  # until it has something to write
+    second.export("shared", TABLE + 1)
+    assert names(tmp_path / "out") == ["notes.txt", "shared.csv", "shared.tex"]
+    assert names(tmp_path / "out-earlier-1") == ["first.jsonl", "shared.csv", "shared.tex"]
+
+
+def test_the_same_run_replaces_its_files_unless_they_were_edited(start, tmp_path):
+    start().export("table", TABLE), start().export("table", TABLE)
+    assert names(tmp_path) == ["out"]
+    (tmp_path / "out/table.csv").write_text("my notes")
+    start().export("table", TABLE)
+    assert (tmp_path / "out-earlier-1/table.csv").read_text() == "my notes"
+
+
+def test_a_released_runs_tables_are_moved_aside_too(start, tmp_path):
+    regnb.write_results(TABLE, tmp_path / "out/old.jsonl", settings={"source": "live"})
+    regnb.write_results(TABLE, tmp_path / "out/mine.jsonl")
+    start().save("new", TABLE)
+    assert (names(tmp_path / "out"), names(tmp_path / "out-earlier-1")) == (["mine.jsonl", "new.jsonl"], ["old.jsonl"])
+
+
+def test_a_recorded_table_keeps_the_settings_that_made_it(start, tmp_path):
+    run = start("pipeline", PIPELINE, source="recorded", weight=0, precision="nf4")
+    run.save("choices", regnb.select(run.table("candidates", pytest.fail), 0))
+    recorded, derived = (regnb.read_results(tmp_path / f"out/{name}.jsonl") for name in ("candidates", "choices"))
+    assert recorded.attrs["settings"]["weight"] == Settings.weight
+    assert [derived.attrs["settings"][name] for name in ("weight", "precision")] == [0, "auto"]
+    with pytest.raises(RegnbError, match="No run was recorded with weight=0"):
+        run.recorded("choices")
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"listener": "other/model"}, "was made with listener='google/siglip-base-patch16-224'"),
+        ({"corpus": "sample"}, "was made with corpus='agos'"),
+        ({"held_out": "dogs,cars"}, "hold nothing of the set 'cars'"),
+    ],
+)
+def test_results_must_come_from_the_same_models_and_sets(start, parameters, message):
+    with pytest.raises(RegnbError, match=message):
+        start(defaults={"results": str(RESULTS / "pipeline-dogs")} | parameters).earlier("choices")
+
+
+def test_results_are_cut_to_the_held_out_sets(start):
+    folders = f"{RESULTS / 'pipeline-dogs'},{RESULTS / 'pipeline-cars'}"
+    assert set(start(defaults={"results": folders, "held_out": "cars"}).earlier("choices")["set"]) == {"cars"}
