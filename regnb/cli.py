@@ -32,10 +32,11 @@ def check(args: argparse.Namespace) -> Report:
 
 
 def fetch(args: argparse.Namespace) -> Report:
-    from regnb.corpus.download import fetch_agos
+    from regnb.corpus.download import fetch_agos, fetch_photobook
     from regnb.situated.download import fetch_mdc
 
-    download = fetch_agos() if args.corpus == "agos" else fetch_mdc()
+    fetchers: dict[str, Any] = {"agos": fetch_agos, "photobook": fetch_photobook, "mdc": fetch_mdc}
+    download = fetchers[args.corpus]()
     return vars(download) | {"folder": str(download.folder)}
 
 
@@ -152,9 +153,10 @@ def build_parser() -> argparse.ArgumentParser:
             )
         return sub
 
-    corpus_help = "agos, sample or the path of a table"
+    corpus_help = "agos, photobook, sample or the path of a table"
     command(check, "Read a corpus and count what it holds.", pictures=True).add_argument("corpus", help=corpus_help)
-    command(fetch, "Download a corpus into $REGNB_DATA.").add_argument("corpus", choices=["agos", "mdc"])
+    sub = command(fetch, "Download a corpus into $REGNB_DATA.")
+    sub.add_argument("corpus", choices=["agos", "photobook", "mdc"])
 
     # In float32, so that a file gets the same scores on every machine.
     sub = command(score, "Score a system's output.", pictures=True, precision="float32")

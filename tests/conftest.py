@@ -9,6 +9,7 @@ from PIL import Image
 
 import regnb
 from regnb.corpus.agos import LOG, agos_folder
+from regnb.corpus.photobook.files import has_photobook
 from regnb.describer.local import DESCRIBER
 from regnb.listener.local import LISTENER
 from regnb.speaker.local import SPEAKER
@@ -35,6 +36,13 @@ def agos():
     if not (agos_folder() / LOG).exists() and not os.environ.get("CI"):
         pytest.skip("AGOS is not here: run `regnb fetch agos` or set REGNB_DATA")
     return regnb.load_corpus("agos")
+
+
+@pytest.fixture(scope="session")
+def photobook():
+    if not has_photobook() and not os.environ.get("CI"):
+        pytest.skip("PhotoBook is not here: run `regnb fetch photobook` or set REGNB_DATA")
+    return regnb.load_corpus("photobook")
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,10 @@
-"""Dialogues, mentions and pictures, from AGOS, the embedded sample or the user's own table."""
+"""Dialogues, mentions and pictures, from AGOS, PhotoBook, the embedded sample or the user's own table."""
 
 from pathlib import Path
 
 from regnb.corpus.agos import read_agos
 from regnb.corpus.model import WINDOW, Candidate, Corpus, Dialogue, Mention, Message
+from regnb.corpus.photobook.games import read_photobook
 from regnb.corpus.pictures import Picture
 from regnb.corpus.table import read_table
 
@@ -13,8 +14,10 @@ SAMPLE = Path(__file__).parent / "sample" / "made-up-dialogues.csv"
 
 
 def load_corpus(corpus: str | Path, pictures: str | Path | None = None) -> Corpus:
-    """Read `"agos"`, `"sample"` or a table. `pictures` defaults to the folder `pictures` beside the table."""
+    """Read `"agos"`, `"photobook"`, `"sample"` or a table, whose `pictures` default to the folder of that name."""
     folder = Path(pictures).expanduser() if pictures else None
     if corpus == "agos":
         return read_agos(folder)
+    if corpus == "photobook":
+        return read_photobook(folder)
     return read_table(SAMPLE if corpus == "sample" else Path(corpus).expanduser(), folder)

@@ -1,14 +1,11 @@
 """A Game Of Sorts (Willemsen et al. 2022), with the mentions and descriptions of Willemsen et al. 2023."""
 
 import json
-import os
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-import pooch
-
-from regnb.corpus.files import read_json_lines, read_text
+from regnb.corpus.files import data_folder, read_json_lines, read_text
 from regnb.corpus.model import Corpus, Dialogue, Mention, Message
 from regnb.corpus.pictures import Picture, read_pictures
 from regnb.errors import RegnbError
@@ -29,7 +26,7 @@ RELEASED = {
 
 
 def agos_folder() -> Path:
-    return Path(os.environ.get("REGNB_DATA") or pooch.os_cache("regnb") / "data").expanduser() / "agos"
+    return data_folder() / "agos"
 
 
 def has_agos() -> bool:

@@ -1,17 +1,20 @@
-"""Downloading AGOS from its publishers."""
+"""Downloading AGOS and PhotoBook from their publishers."""
 
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pooch
 
 from regnb.corpus.agos import agos_folder
+from regnb.corpus.photobook.files import photobook_folder
 from regnb.corpus.pictures import Picture, read_pictures
 from regnb.errors import RegnbError
 from regnb.progress import progress
 
 SOURCES = Path(__file__).parent / "agos-sources.json"
+PHOTOBOOK_SOURCES = Path(__file__).parent / "photobook" / "sources.json"
 
 
 @dataclass
@@ -24,11 +27,21 @@ class Download:
 
 
 def fetch_agos() -> Download:
+    return _fetch("AGOS", json.loads(SOURCES.read_bytes()), agos_folder())
+
+
+def fetch_photobook() -> Download:
+    listed = json.loads(PHOTOBOOK_SOURCES.read_bytes())
+    files = {name: {"url": f"{listed['url']}/{name}", "sha256": sha256} for name, sha256 in listed["files"].items()}
+    pictures = {name: f"{listed['url']}/{listed['pictures_in']}/{name}.jpg" for name in listed["pictures"]}
+    return _fetch("PhotoBook", {"files": files, "pictures": pictures}, photobook_folder())
+
+
+def _fetch(corpus: str, sources: dict[str, Any], folder: Path) -> Download:
     """Get whatever is absent or damaged. Files are pinned by checksum; pictures belong to others and may be gone."""
-    sources, folder = json.loads(SOURCES.read_bytes()), agos_folder()
     pooch.get_logger().setLevel("WARNING")
     missing = {}
-    with progress("Fetching AGOS", len(sources["files"]) + len(sources["pictures"])) as bar:
+    with progress(f"Fetching {corpus}", len(sources["files"]) + len(sources["pictures"])) as bar:
         for name, source in sources["files"].items():
             try:
                 _retrieve(source["url"], folder / name, source["sha256"])

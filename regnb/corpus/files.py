@@ -1,12 +1,20 @@
 """Reading users' text files, with errors that name the file and the row."""
 
 import json
+import os
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import pooch
+
 from regnb.errors import RegnbError
+
+
+def data_folder() -> Path:
+    """Where the corpora are kept."""
+    return Path(os.environ.get("REGNB_DATA") or pooch.os_cache("regnb") / "data").expanduser()
 
 
 def tidy(typed: str) -> str:

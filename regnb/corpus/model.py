@@ -20,6 +20,9 @@ class Message:
     round: str = ""
     task: str = ""
     context: tuple[Picture, ...] = ()
+    """The pictures in play, as the speaker sees them."""
+    hearer_context: tuple[Picture, ...] = ()
+    """The hearer's pictures. Empty where both see the same."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,8 @@ class Mention:
     referents: tuple[Picture, ...]
     description: str | None = None
     """A reference description that stands without the dialogue."""
+    scored: bool = True
+    """False where the corpus keeps a link only as history."""
 
     @property
     def id(self) -> str:
@@ -118,7 +123,8 @@ class Corpus:
     def targets(self) -> tuple[Mention, ...]:
         """The mentions that are scored: those of a single picture that is in play."""
         in_play = {key: set(context) for key, context in self._contexts().items()}
-        return tuple(m for m in self.mentions if len(m.referents) == 1 and m.target in in_play[id(m.context)])
+        single = (m for m in self.mentions if m.scored and len(m.referents) == 1)
+        return tuple(m for m in single if m.target in in_play[id(m.context)])
 
     @cached_property
     def groups(self) -> tuple[Mention, ...]:

@@ -52,7 +52,7 @@ class Picture:
 
     def _file(self) -> Path:
         if self.path is None or not self.path.is_file():
-            raise RegnbError(f"Picture {self.id!r} is missing. For AGOS, `regnb fetch agos` downloads pictures.")
+            raise RegnbError(f"Picture {self.id!r} is missing. `regnb fetch` downloads those of AGOS and PhotoBook.")
         return self.path
 
 

@@ -1,0 +1,78 @@
+"""The 50 games in which the authors linked messages to pictures."""
+
+import datetime
+import io
+import pickle
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from regnb.corpus.model import Corpus, Dialogue, Mention, Message
+from regnb.corpus.photobook.files import LINKED, part_of, photobook_folder, read_files
+from regnb.corpus.photobook.spans import description_span
+from regnb.corpus.pictures import Picture, read_pictures
+from regnb.errors import RegnbError
+
+
+class _Record:
+    """Stands in for the authors' classes, and only holds their attributes."""
+
+
+class _Unpickler(pickle.Unpickler):
+    """A pickle can call any function that it names, so only the four names in the authors' file are known."""
+
+    KNOWN = {("processor", name): _Record for name in ("Log", "GameRound", "Message")}
+
+    def find_class(self, module: str, name: str) -> type:
+        if (module, name) == ("datetime", "datetime"):
+            return datetime.datetime
+        if (module, name) not in self.KNOWN:
+            raise pickle.UnpicklingError(f"it names {module}.{name}, which is no part of a game")
+        return self.KNOWN[module, name]
+
+
+def read_photobook(pictures: Path | None = None) -> Corpus:
+    """A target is the first link of a round to one of the speaker's own pictures. The other links are history."""
+    try:
+        games = _Unpickler(io.BytesIO(read_files(LINKED)[LINKED])).load()
+    except (pickle.UnpicklingError, EOFError) as error:
+        raise RegnbError(f"{photobook_folder() / LINKED} cannot be read: {error}. Fetch it again.") from error
+    on_disk = photographs(pictures)
+    read = [_read_game(str(number), game.rounds, on_disk) for number, game in sorted(games.items())]
+    return Corpus("photobook", tuple(dialogue for dialogue, _ in read), tuple(m for _, links in read for m in links))
+
+
+def photographs(folder: Path | None = None) -> dict[str, Picture]:
+    default = photobook_folder() / "images"
+    return read_pictures(folder or default) if folder or default.is_dir() else {}
+
+
+def find(paths: Iterable[str], on_disk: Mapping[str, Picture]) -> tuple[Picture, ...]:
+    """A log names a picture as `domain/file.jpg`."""
+    return tuple(on_disk.get(name, Picture(name)) for name in (PurePosixPath(path).stem for path in paths))
+
+
+def _read_game(name: str, rounds: list[Any], on_disk: Mapping[str, Picture]) -> tuple[Dialogue, list[Mention]]:
+    messages: list[Message] = []
+    links = {}
+    for number, round_ in enumerate(rounds, start=1):
+        shown = {player: find(paths, on_disk) for player, paths in round_.images.items()}
+        for event in round_.messages:
+            if event.type == "text":
+                if getattr(event, "referent", None):
+                    links[len(messages)] = find([event.referent], on_disk)
+                hearer = "B" if event.speaker == "A" else "A"
+                messages.append(
+                    Message(event.speaker, event.text, str(number), "", shown[event.speaker], shown[hearer])
+                )
+
+    domain = PurePosixPath(rounds[0].images["A"][0]).parent.name
+    pictured = all(picture.path for message in messages for picture in (*message.context, *message.hearer_context))
+    dialogue = Dialogue(name, part_of(domain), tuple(messages), pictured)
+    mentions, linked = [], set()
+    for position, referents in links.items():
+        message = messages[position]
+        scored = (message.round, referents) not in linked and referents[0] in message.context
+        linked.add((message.round, referents))
+        mentions.append(Mention(dialogue, position, 1, *description_span(message.text), referents, scored=scored))
+    return dialogue, mentions

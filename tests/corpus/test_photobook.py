@@ -1,0 +1,68 @@
+import hashlib
+import json
+import os
+import pickle
+from collections import Counter
+
+import pytest
+
+import regnb
+from regnb.corpus.download import PHOTOBOOK_SOURCES
+from regnb.corpus.photobook.files import LINKED, read_files
+from regnb.corpus.photobook.spans import description_span
+
+
+def test_the_targets_and_the_split(photobook):
+    assert list(photobook.counts().values()) == pytest.approx([50, 3335, 1625, 1122, 1 / 6])
+    assert Counter(mention.dialogue.set for mention in photobook.targets) == {"test": 468, "dev": 210, "train": 444}
+    shown = [{p for mention in photobook.only(name).mentions for p in mention.context} for name in photobook.sets]
+    assert sum(map(len, shown)) == len(set.union(*shown))
+
+
+def test_each_player_has_six_pictures_of_their_own(photobook):
+    messages = photobook.dialogues[0].messages
+    first, reply = (next(message for message in messages if message.speaker == name) for name in "AB")
+    assert (first.context, first.hearer_context) == (reply.hearer_context, reply.context)
+    assert len(first.context) == 6 and set(first.context) != set(reply.context)
+
+
+@pytest.mark.parametrize(
+    ("message", "description"),
+    [
+        ("yes. Do you have a green kite over a pier again?", "a green kite over a pier"),
+        ("I  also have the tall lighthouse, do you?", "the tall lighthouse"),
+        ("I have that one. How about two sheep in fog", "two sheep in fog"),
+        ("ok my last one is a pic of a violin on a chair", "a violin on a chair"),
+        ("sheep in fog", "sheep in fog"),
+        ("yes", "yes"),
+    ],
+)
+def test_the_span_leaves_out_the_lead_in(message, description):
+    assert message[slice(*description_span(message))] == description
+
+
+def test_a_pickle_that_names_anything_else_is_not_run(tmp_path, monkeypatch):
+    class Folder:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "made"),)
+
+    path = tmp_path / "photobook" / LINKED
+    path.parent.mkdir(parents=True)
+    path.write_bytes(pickle.dumps(Folder()))
+    monkeypatch.setenv("REGNB_DATA", str(tmp_path))
+    with pytest.raises(regnb.RegnbError, match="mkdir, which is no part of a game"):
+        regnb.load_corpus("photobook")
+    assert not (tmp_path / "made").exists()
+
+
+def test_without_the_files_it_says_how_to_get_them(tmp_path, monkeypatch):
+    monkeypatch.setenv("REGNB_DATA", str(tmp_path))
+    with pytest.raises(regnb.RegnbError, match="regnb fetch photobook"):
+        regnb.load_corpus("photobook")
+
+
+def test_the_pinned_sources_are_those_of_the_corpus(photobook):
+    sources = json.loads(PHOTOBOOK_SOURCES.read_bytes())
+    for name, checksum in sources["files"].items():
+        assert hashlib.sha256(read_files(name)[name]).hexdigest() == checksum
+    assert {picture.id for mention in photobook.mentions for picture in mention.context} <= set(sources["pictures"])
