@@ -20,10 +20,11 @@ def check(args: argparse.Namespace) -> Report:
 
 
 def fetch(args: argparse.Namespace) -> Report:
-    from regnb.corpus.download import fetch_agos
+    from regnb.corpus.download import fetch_agos, fetch_photobook
     from regnb.situated.download import fetch_mdc
 
-    download = fetch_agos() if args.corpus == "agos" else fetch_mdc()
+    fetchers: dict[str, Any] = {"agos": fetch_agos, "photobook": fetch_photobook, "mdc": fetch_mdc}
+    download = fetchers[args.corpus]()
     return vars(download) | {"folder": str(download.folder)}
 
 
@@ -31,4 +32,6 @@ def add_commands(commands: Any) -> None:
     command(commands, check, "Read a corpus and count what it holds.", pictures=True).add_argument(
         "corpus", help=CORPUS
     )
-    command(commands, fetch, "Download a corpus into $REGNB_DATA.").add_argument("corpus", choices=["agos", "mdc"])
+    command(commands, fetch, "Download a corpus into $REGNB_DATA.").add_argument(
+        "corpus", choices=["agos", "photobook", "mdc"]
+    )

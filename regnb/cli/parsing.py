@@ -8,7 +8,7 @@ from regnb.settings import Settings
 
 Report = dict[str, Any]
 
-CORPUS = "agos, sample or the path of a table"
+CORPUS = "agos, photobook, sample or the path of a table"
 
 
 def command(

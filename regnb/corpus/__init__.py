@@ -1,10 +1,12 @@
-"""Dialogues, mentions and pictures, from AGOS, the embedded sample or the user's own table."""
+"""Dialogues, mentions and pictures, from AGOS, PhotoBook, the embedded sample or the user's own table."""
 
 from pathlib import Path
 
 from regnb.corpus.agos import has_agos, read_agos
 from regnb.corpus.forms import FORMS, form, is_bare
 from regnb.corpus.model import WINDOW, Candidate, Corpus, Dialogue, Mention, Message
+from regnb.corpus.photobook.files import has_photobook
+from regnb.corpus.photobook.games import read_photobook
 from regnb.corpus.pictures import Picture
 from regnb.corpus.table import read_table
 
@@ -27,13 +29,15 @@ SAMPLE = Path(__file__).parent / "sample" / "made-up-dialogues.csv"
 
 
 def load_corpus(corpus: str | Path, pictures: str | Path | None = None) -> Corpus:
-    """Read `"agos"`, `"sample"` or a table. `pictures` defaults to the folder `pictures` beside the table."""
+    """Read `"agos"`, `"photobook"`, `"sample"` or a table, whose `pictures` default to the folder of that name."""
     folder = Path(pictures).expanduser() if pictures else None
     if corpus == "agos":
         return read_agos(folder)
+    if corpus == "photobook":
+        return read_photobook(folder)
     return read_table(SAMPLE if corpus == "sample" else Path(corpus).expanduser(), folder)
 
 
 def is_absent(corpus: str) -> bool:
     """Whether this names a public corpus that has not been downloaded."""
-    return corpus == "agos" and not has_agos()
+    return (corpus == "agos" and not has_agos()) or (corpus == "photobook" and not has_photobook())
