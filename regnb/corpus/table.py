@@ -41,6 +41,10 @@ def read_table(path: Path, pictures: Path | None = None) -> Corpus:
     return Corpus(path.name, tuple(dialogues), tuple(mentions), path)
 
 
+def _ids(cell: str) -> list[str]:
+    return list(filter(None, map(str.strip, cell.split("|"))))
+
+
 class _Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -80,10 +84,12 @@ class _Draft:
             text, marks = read_marks(cells.get("text", ""))
         except RegnbError as error:
             text, marks, causes = "", [], [*causes, str(error)]
-        in_play = list(filter(None, map(str.strip, cells.get("context", "").split("|"))))
+        in_play, hearers = _ids(cells.get("context", "")), _ids(cells.get("hearer_context", ""))
+        if hearers and not in_play:
+            causes.append("hearer_context is filled in, so context must list the speaker's pictures")
         if marks and len(in_play or folder.all) > MAX_IN_PLAY:
             causes.append(f"more pictures are in play than the limit of {MAX_IN_PLAY}; list some in `context`")
-        named = dict.fromkeys([*(name for mark in marks for name in mark.ids), *in_play])
+        named = dict.fromkeys([*(name for mark in marks for name in mark.ids), *in_play, *hearers])
         if causes := causes + [folder.lack(name) for name in named if name not in folder.by_id]:
             return causes
 
@@ -94,5 +100,6 @@ class _Draft:
         # People type a round or a task once, on its first row.
         before = self.messages[-1] if self.messages else Message("", "")
         round_, task = cells.get("round") or before.round, cells.get("task") or before.task
-        self.messages.append(Message(cells["speaker"], text, round_, task, folder.find(in_play) or folder.all))
+        contexts = folder.find(in_play) or folder.all, folder.find(hearers)
+        self.messages.append(Message(cells["speaker"], text, round_, task, *contexts))
         return []

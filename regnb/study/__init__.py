@@ -1,8 +1,17 @@
 """The human evaluation: people read a dialogue and pick the picture that an expression refers to."""
 
-from regnb.study.analysis import agreement, participants_needed, screen, spread
+from regnb.study.analysis import agreement, outcomes, participants_needed, screen, spread
 from regnb.study.build import build_study
 from regnb.study.folder import Study
 from regnb.study.simulation import simulate_answers
 
-__all__ = ["Study", "agreement", "build_study", "participants_needed", "screen", "simulate_answers", "spread"]
+__all__ = [
+    "Study",
+    "agreement",
+    "build_study",
+    "outcomes",
+    "participants_needed",
+    "screen",
+    "simulate_answers",
+    "spread",
+]

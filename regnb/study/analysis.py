@@ -1,4 +1,4 @@
-"""Exclusions, agreement and sample size, from a table of answers."""
+"""Exclusions, outcomes, agreement and sample size, from a table of answers."""
 
 import math
 from bisect import bisect_left
@@ -31,6 +31,21 @@ def screen(answers: pd.DataFrame, failures: int = 0) -> pd.DataFrame:
     return answers.assign(verdict=np.select(list(reasons.values()), list(reasons), "kept"))[~answers["check"]]
 
 
+def outcomes(answers: pd.DataFrame) -> pd.DataFrame:
+    """For each source, the share of answers that `found` the picture and, in a study of wording, what they said of it.
+
+    `found_and_fine`, `untrue` and `odd` add up to `found`: after a wrong pick, the verdict is about another picture.
+    """
+    shares = pd.DataFrame({"found": answers["correct"]})
+    if "wording" in answers:
+        said = {"found_and_fine": "fine", "untrue": "untrue", "odd": "odd"}
+        rated = answers["correct"].where(answers["wording"].notna())
+        shares = shares.assign(**{name: rated * (answers["wording"] == word) for name, word in said.items()})
+        shares = shares[["found_and_fine", "found", "untrue", "odd"]]
+    by_source = shares[~answers["check"]].groupby(answers["system"], sort=False)
+    return by_source.mean().assign(answers=by_source.size())
+
+
 def agreement(answers: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     """How often a person and a judge are both right or both wrong about an expression, with Cohen's kappa.
 
@@ -47,17 +62,17 @@ def agreement(answers: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows.values(), pd.Index(list(rows), name="judge"), ["pairs", "agreement", "kappa"])
 
 
-def spread(answers: pd.DataFrame) -> float:
-    """The standard deviation of a sitting's accuracy, beyond what its dialogue and its source explain.
+def spread(answers: pd.DataFrame, column: str = "correct") -> float:
+    """The standard deviation of a sitting's mean in `column`, beyond what its dialogue and its source explain.
 
     NaN where there are too few sittings to tell.
     """
-    sittings = answers.groupby(["sitting", "dialogue", "system"], as_index=False)["correct"].mean()
+    sittings = answers.groupby(["sitting", "dialogue", "system"], as_index=False)[column].mean().dropna()
     if sittings.empty:
         return math.nan
     design = pd.get_dummies(sittings[["dialogue", "system"]].astype(str), dtype=float).to_numpy()
-    effects, _, rank, _ = np.linalg.lstsq(design, sittings["correct"].to_numpy(), rcond=None)
-    residuals = sittings["correct"].to_numpy() - design @ effects
+    effects, _, rank, _ = np.linalg.lstsq(design, sittings[column].to_numpy(), rcond=None)
+    residuals = sittings[column].to_numpy() - design @ effects
     return math.sqrt(residuals @ residuals / (len(sittings) - rank)) if len(sittings) > rank else math.nan
 
 

@@ -13,11 +13,14 @@ COLUMNS = [
     *("participant", "sitting", "platform", "finished", "questionnaire", "system", "dialogue", "set"),
     *("step", "check", "mention", "expression", "pictures", "target", "choice", "correct", "seconds"),
 ]
+WORDING_COLUMNS = ["wording", "found_and_fine"]
 
 
 class Answer(NamedTuple):
     picture: str
     seconds: float | None = None
+    wording: str | None = None
+    """One of `WORDINGS`, where the second question was asked."""
 
 
 @dataclass(frozen=True)
@@ -49,12 +52,14 @@ def answers_table(study: Study, sittings: Sequence[Sitting]) -> pd.DataFrame:
         shared = pseudonyms(study, sitting) | questionnaire.model_dump(include={"system", "dialogue", "set"})
         shared |= {"platform": sitting.platform, "questionnaire": questionnaire.code}
         shared |= {"finished": len(sitting.answers) == len(questionnaire.steps)}
-        for number, (picture, seconds) in sitting.answers.items():
+        for number, (picture, seconds, wording) in sitting.answers.items():
             step = questionnaire.steps[number]
             rows.append(
                 shared
                 | {"step": number + 1, "check": step.check, "mention": step.mention, "expression": step.expression}
                 | {"pictures": len(step.pictures), "target": ids[step.target], "choice": ids[picture]}
-                | {"correct": int(picture == step.target), "seconds": seconds}
+                | {"correct": int(picture == step.target), "seconds": seconds, "wording": wording}
+                | {"found_and_fine": int(picture == step.target and wording == "fine") if wording else None}
             )
-    return pd.DataFrame(rows, columns=COLUMNS).astype({"seconds": float})
+    table = pd.DataFrame(rows, columns=COLUMNS + WORDING_COLUMNS).astype({"seconds": float, "found_and_fine": float})
+    return table if study.plan.wording else table[COLUMNS]

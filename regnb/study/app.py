@@ -15,6 +15,7 @@ from werkzeug.exceptions import HTTPException
 
 from regnb.study.folder import PICTURES, Study
 from regnb.study.pages import STATIC, render
+from regnb.study.plan import WORDINGS
 from regnb.study.store import Progress, Store, Visitor
 from regnb.study.texts import read_texts
 
@@ -87,10 +88,13 @@ def create_app(study: Study, store: Store) -> Flask:
         progress = progress_of(token)
         # Any other step's form comes from a second click or an old tab.
         if not progress.finished and request.form.get("step") == str(progress.answered + 1):
-            picture = request.form.get("picture", "")
-            if picture not in progress.questionnaire.steps[progress.answered].pictures:
+            step = progress.questionnaire.steps[progress.answered]
+            picture, wording = request.form.get("picture", ""), request.form.get("wording")
+            if picture not in step.pictures:
                 abort(400, "Please go back and choose one of the pictures.")
-            store.answer(progress, picture)
+            if step.wording and wording not in WORDINGS:
+                abort(400, "Please go back and say how the words suit the picture that you chose.")
+            store.answer(progress, picture, wording if step.wording else None)
         return redirect(f"sitting-{token}", 303)
 
     @app.get(f"/{PICTURES}/<name>")

@@ -2,13 +2,14 @@
 
 import logging
 import secrets
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import get_args
 
 import pandas as pd
 
-from regnb.corpus import Corpus, Mention, Picture
+from regnb.corpus import Corpus, Dialogue, Mention, Picture
 from regnb.errors import RegnbError
 from regnb.explorer.thumbnails import jpeg
 from regnb.pipeline import human, look_up
@@ -47,11 +48,13 @@ def build_study(
     systems: Sequence[str] = (),
     history: History = "source",
     check_every: int = CHECK_EVERY,
+    wording: bool = False,
 ) -> Study:
     """Write a questionnaire for each dialogue and source into a new folder.
 
     The sources are `systems`, or else all those in `choices` and `human`, the corpus's own expressions.
     Earlier mentions keep the source's words, or with `history="players"` show the corpus's.
+    With `wording`, each pick is followed by whether the words are fine, untrue of that picture, or odd there.
     """
     folder = Path(folder).expanduser()
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
@@ -64,15 +67,15 @@ def build_study(
     sources = _sources(choices, corpus, systems)
     mentions = _showable({mention for said in sources.values() for mention in said})
     secret = secrets.token_hex(16)
-    files = {picture: f"{alias(secret, 'picture', picture.id)}.jpg" for m in mentions for picture in m.context}
-    silent = [mention for mention in corpus.mentions if not mention.expression]
+    shown = dict.fromkeys(picture for mention in mentions for picture in mention.context)
+    files = {picture: f"{alias(secret, 'picture', picture.id)}.jpg" for picture in shown}
+    showable, silent = _by_dialogue(mentions), _by_dialogue(m for m in corpus.mentions if not m.expression)
     questionnaires = []
     for dialogue in corpus.dialogues:
-        asked = outermost(mention for mention in mentions if mention.dialogue is dialogue)
-        gaps = [mention for mention in silent if mention.dialogue is dialogue]
+        asked = outermost(showable[dialogue])
         for system, expressions in sources.items():
             if said := {mention: expressions[mention] for mention in asked if mention in expressions}:
-                lines, questions = ask(said, gaps, history, files)
+                lines, questions = ask(said, silent[dialogue], history, files, wording)
                 names = {"system": system, "dialogue": dialogue.id, "set": dialogue.set}
                 code = "q" + alias(secret, "questionnaire", system, dialogue.id)
                 steps = with_checks(questions, check_every)
@@ -113,6 +116,13 @@ def _sources(choices: pd.DataFrame, corpus: Corpus, systems: Sequence[str]) -> d
     return {name: sources[name] for name in systems or sources}
 
 
+def _by_dialogue(mentions: Iterable[Mention]) -> dict[Dialogue, list[Mention]]:
+    grouped = defaultdict(list)
+    for mention in mentions:
+        grouped[mention.dialogue].append(mention)
+    return grouped
+
+
 def _showable(mentions: set[Mention]) -> list[Mention]:
     if lacking := sorted({mention.dialogue.set for mention in mentions if not mention.dialogue.pictured}):
         logger.warning("Left out, because pictures are missing: %s.", ", ".join(lacking))
@@ -130,5 +140,5 @@ def _showable(mentions: set[Mention]) -> list[Mention]:
 def _write(folder: Path, plan: Plan, files: Mapping[Picture, str]) -> None:
     # Encoding the pictures again drops their metadata, which may hold a title or a place.
     contents = {folder / PICTURES / name: jpeg(picture, PIXELS) for picture, name in files.items()}
-    contents |= {folder / name: text.encode() for name, text in default_texts().items()}
+    contents |= {folder / name: text.encode() for name, text in default_texts(plan.wording).items()}
     write_files(contents | {folder / PLAN: plan.model_dump_json().encode()})

@@ -12,11 +12,12 @@ from regnb.errors import RegnbError
 from regnb.records.atomic import write_files
 from regnb.study.folder import PICTURES, Study
 from regnb.study.pages import render
-from regnb.study.plan import Questionnaire
+from regnb.study.plan import WORDING_PROMPT, WORDINGS, Questionnaire
 from regnb.study.texts import Texts, read_texts
 
 UPLOADS = "/upload/surveys/{SID}/images/"
 PERSON, CONSENT, AGREED = "PID", "consent", "yes"
+WORDING_ANSWERS = {f"w{place}": name for place, name in enumerate(WORDINGS, start=1)}
 COLUMNS = ["class", "type/scale", "name", "relevance", "text", "help", "language", "mandatory", "other"]
 # Further columns become a question's attributes. Newer versions read answer_order, and older ones random_order.
 ATTRIBUTES = ["hidden", "hide_tip", "display_columns", "answer_order", "random_order"]
@@ -38,6 +39,10 @@ SURVEY = {
 def question_code(questionnaire: Questionnaire, step: int) -> str:
     """At most 20 letters and digits. It names the questionnaire, so an export tells which one it answers."""
     return f"{questionnaire.code}n{step + 1}"
+
+
+def wording_code(questionnaire: Questionnaire, step: int) -> str:
+    return f"{questionnaire.code}w{step + 1}"
 
 
 def answer_code(place: int) -> str:
@@ -87,6 +92,9 @@ def _rows(questionnaire: Questionnaire, texts: Texts, address: str) -> Iterator[
             label = f"{place + 1} " if step.check else ""
             picture = f"<img src='{html.escape(address)}/{name}' alt='A picture' width='160' />"
             yield _row("A", "0", answer_code(place), label + picture)
+        if step.wording:
+            yield _row("Q", "L", wording_code(questionnaire, number), WORDING_PROMPT)
+            yield from (_row("A", "0", code, WORDINGS[name]) for code, name in WORDING_ANSWERS.items())
 
 
 def _row(kind: str, scale: str, name: str, text: str = "") -> dict[str, str]:

@@ -1,13 +1,13 @@
 """Responses as LimeSurvey exports them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from regnb.corpus.sheets import read_sheet
 from regnb.errors import RegnbError
 from regnb.study.answers import Answer, Sitting
 from regnb.study.folder import Study
-from regnb.study.limesurvey import AGREED, CONSENT, PERSON, answer_code, question_code
+from regnb.study.limesurvey import AGREED, CONSENT, PERSON, WORDING_ANSWERS, answer_code, question_code, wording_code
 from regnb.study.plan import Questionnaire
 
 HOW = "Export all columns, with question codes as headings and answer codes as responses."
@@ -45,17 +45,22 @@ def _sitting(study: Study, cells: dict[str, str]) -> Sitting | None:
     questionnaire = _answered(study, cells)
     answers = {}
     for number, step in enumerate(questionnaire.steps):
-        column = question_code(questionnaire, number)
         pictures = {answer_code(place): name for place, name in enumerate(step.pictures)}
-        if column not in cells:
-            raise RegnbError(f"there is no cell for question {column}. {HOW}")
-        if cells[column] in pictures:
-            answers[number] = Answer(pictures[cells[column]])
-        elif cells[column]:
-            raise RegnbError(f"{column} is {cells[column]!r}, which is not one of its answer codes. {HOW}")
+        picture = _chosen(cells, question_code(questionnaire, number), pictures)
+        wording = _chosen(cells, wording_code(questionnaire, number), WORDING_ANSWERS) if step.wording else None
+        if picture:
+            answers[number] = Answer(picture, wording=wording)
     person = cells.get(PERSON.lower(), "")
     # Two imports of one file number their responses alike, so the person is part of the id.
     return Sitting(f"{cells['id']}:{person}", questionnaire.code, person, "limesurvey", answers)
+
+
+def _chosen(cells: dict[str, str], column: str, offered: Mapping[str, str]) -> str | None:
+    if column not in cells:
+        raise RegnbError(f"there is no cell for question {column}. {HOW}")
+    if cells[column] and cells[column] not in offered:
+        raise RegnbError(f"{column} is {cells[column]!r}, which is not one of its answer codes. {HOW}")
+    return offered.get(cells[column])
 
 
 def _answered(study: Study, cells: dict[str, str]) -> Questionnaire:

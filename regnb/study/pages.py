@@ -5,6 +5,8 @@ from typing import Any
 
 import jinja2
 
+from regnb.study.plan import WORDING_PROMPT, WORDINGS
+
 STATIC = Path(__file__).parent / "static"
 
 _TEMPLATES = jinja2.Environment(
@@ -15,6 +17,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+_TEMPLATES.globals |= {"wording_prompt": WORDING_PROMPT, "wordings": WORDINGS}
 
 
 def render(template: str, **values: Any) -> str:

@@ -5,9 +5,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-VERSION = 1
+# Version 2 added `Step.own` and `Step.wording`, whose defaults are what version 1 meant.
+VERSION = 2
 # Assumptions for setting pay, not measurements.
-OPENING_MINUTES, WORDS_A_MINUTE, SECONDS_A_STEP = 2, 200, 8
+OPENING_MINUTES, WORDS_A_MINUTE, SECONDS_A_STEP, SECONDS_A_WORDING = 2, 200, 8, 4
+# It asks about the picture that the person chose, since showing the target would give later answers away.
+WORDING_PROMPT = "How do the highlighted words suit the picture that you chose?"
+WORDINGS = {"fine": "Fine", "untrue": "Untrue of the picture", "odd": "Odd here"}
 
 History = Literal["source", "players"]
 
@@ -29,6 +33,10 @@ class Step(BaseModel):
     expression: str
     pictures: list[str]
     target: str
+    own: bool = False
+    """Whether the pictures are the speaker's own, and the hearer has others."""
+    wording: bool = False
+    """Whether the second question is asked."""
 
     @property
     def check(self) -> bool:
@@ -38,7 +46,8 @@ class Step(BaseModel):
     def prompt(self) -> str:
         if self.check:
             return f"{self.opening.text}{self.expression}."
-        return "Which picture do the highlighted words refer to?"
+        which = f"of {self.opening.speaker}'s pictures" if self.own else "picture"
+        return f"Which {which} do the highlighted words refer to?"
 
 
 class Questionnaire(BaseModel):
@@ -53,7 +62,8 @@ class Questionnaire(BaseModel):
     def minutes(self) -> float:
         """The time to read the instructions, to read the dialogue once and to make each choice."""
         words = sum(len(line.text.split()) for line in self.lines)
-        return OPENING_MINUTES + words / WORDS_A_MINUTE + len(self.steps) * SECONDS_A_STEP / 60
+        seconds = sum(SECONDS_A_STEP + SECONDS_A_WORDING * step.wording for step in self.steps)
+        return OPENING_MINUTES + words / WORDS_A_MINUTE + seconds / 60
 
 
 class Plan(BaseModel):
@@ -65,6 +75,10 @@ class Plan(BaseModel):
     pictures: dict[str, str]
     """The corpus's id for each file name."""
     questionnaires: list[Questionnaire]
+
+    @property
+    def wording(self) -> bool:
+        return any(step.wording for questionnaire in self.questionnaires for step in questionnaire.steps)
 
 
 def alias(secret: str, *names: str) -> str:

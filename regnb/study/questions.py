@@ -1,6 +1,7 @@
 """One dialogue and one source's expressions, as the steps of a questionnaire."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from regnb.corpus import Mention, Picture
@@ -19,13 +20,18 @@ def outermost(mentions: Iterable[Mention]) -> list[Mention]:
 
 
 def ask(
-    said: Mapping[Mention, str], silent: Sequence[Mention], history: History, files: Mapping[Picture, str]
+    said: Mapping[Mention, str],
+    silent: Sequence[Mention],
+    history: History,
+    files: Mapping[Picture, str],
+    wording: bool = False,
 ) -> tuple[list[Line], list[Step]]:
     """The lines of the dialogue and a question for each mention in `said`, which is in order.
 
     `silent` are the dialogue's mentions for which the corpus has no words.
     """
-    wording = dict.fromkeys(silent, "") | (dict(said) if history == "source" else {})
+    replaced = dict.fromkeys(silent, "") | (dict(said) if history == "source" else {})
+    replaced_at, said_at = _by_position(replaced), _by_position(said)
     last = list(said)[-1]
     dialogue = last.dialogue
     lines, steps, heading = [], [], ""
@@ -34,8 +40,8 @@ def ask(
         if current != heading:
             lines.append(Line(speaker="", text=(heading := current)))
         speaker = dialogue.letters[message.speaker]
-        reworded = {m: wording[m] for m in outermost(m for m in wording if m.position == position)}
-        for mention in (m for m in said if m.position == position):
+        reworded = {m: replaced[m] for m in outermost(replaced_at[position])}
+        for mention in said_at[position]:
             before = {
                 m: words for m, words in reworded.items() if (m.start, m.number) < (mention.start, mention.number)
             }
@@ -47,6 +53,8 @@ def ask(
                     expression=said[mention].strip() or GAP,
                     pictures=sorted(files[picture] for picture in mention.context),
                     target=files[mention.target],
+                    own=bool(message.hearer_context),
+                    wording=wording,
                 )
             )
         lines.append(Line(speaker=speaker, text=_reword(message.text, reworded)))
@@ -75,7 +83,14 @@ def with_checks(questions: Sequence[Step], every: int) -> list[Step]:
     return steps
 
 
-def _reword(text: str, wording: Mapping[Mention, str]) -> str:
-    for mention, words in reversed(list(wording.items())):
+def _by_position(mentions: Iterable[Mention]) -> dict[int, list[Mention]]:
+    grouped = defaultdict(list)
+    for mention in mentions:
+        grouped[mention.position].append(mention)
+    return grouped
+
+
+def _reword(text: str, replaced: Mapping[Mention, str]) -> str:
+    for mention, words in reversed(list(replaced.items())):
         text = text[: mention.start] + (words.strip() or GAP) + text[mention.end :]
     return text

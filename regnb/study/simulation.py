@@ -7,10 +7,12 @@ from scipy.special import expit
 from regnb.errors import RegnbError
 from regnb.study.answers import Answer, Sitting, answers_table
 from regnb.study.folder import Study
+from regnb.study.plan import WORDINGS
 
 # In log-odds of a right answer: the mean, and the deviations among questions and among people.
 EASE, QUESTIONS_DIFFER, PEOPLE_DIFFER = 1.7, 1.2, 0.3
 CARELESS, LEAVING = 0.1, 0.05
+WORDING_SHARES = 0.8, 0.05, 0.15
 
 
 def simulate_answers(study: Study, people: int = 1, *, seed: int = 0) -> pd.DataFrame:
@@ -32,6 +34,9 @@ def simulate_answers(study: Study, people: int = 1, *, seed: int = 0) -> pd.Data
             for number, step in enumerate(steps[:stays]):
                 odds = 1 / len(step.pictures) if careless else 1 if step.check else expit(ease[number] + skill)
                 wrong = [name for name in step.pictures if name != step.target] or [step.target]
-                answers[number] = Answer(step.target if chance.random() < odds else wrong[chance.integers(len(wrong))])
+                picture = step.target if chance.random() < odds else wrong[chance.integers(len(wrong))]
+                shares = None if careless else WORDING_SHARES
+                wording = str(chance.choice(list(WORDINGS), p=shares)) if step.wording else None
+                answers[number] = Answer(picture, wording=wording)
             sittings.append(Sitting(str(person), questionnaire.code, "", "simulated", answers))
     return answers_table(study, sittings)

@@ -15,8 +15,8 @@ from regnb.study.answers import Answer, Sitting
 from regnb.study.folder import Study
 from regnb.study.plan import Questionnaire, alias
 
-DATABASE, VERSION = "answers.sqlite", 1
-SCHEMA = (
+DATABASE = "answers.sqlite"
+_FIRST = (
     "CREATE TABLE study (id TEXT NOT NULL)",
     """CREATE TABLE sittings (
         id INTEGER PRIMARY KEY, token TEXT NOT NULL UNIQUE, questionnaire TEXT NOT NULL,
@@ -25,8 +25,15 @@ SCHEMA = (
     """CREATE TABLE answers (
         sitting INTEGER NOT NULL REFERENCES sittings, step INTEGER NOT NULL, picture TEXT NOT NULL,
         failed_check INTEGER NOT NULL, answered REAL NOT NULL, PRIMARY KEY (sitting, step)) WITHOUT ROWID""",
-    f"PRAGMA user_version = {VERSION}",
 )
+# A table of its own, so that a server of version 1 that is still running can go on adding answers.
+_SECOND = (
+    """CREATE TABLE wordings (
+        sitting INTEGER NOT NULL, step INTEGER NOT NULL, wording TEXT NOT NULL, PRIMARY KEY (sitting, step),
+        FOREIGN KEY (sitting, step) REFERENCES answers) WITHOUT ROWID""",
+)
+MIGRATIONS = (_FIRST, _SECOND)
+VERSION = len(MIGRATIONS)
 
 
 @dataclass(frozen=True)
@@ -64,9 +71,10 @@ class Store:
                 [version] = database.execute("PRAGMA user_version").fetchone()
                 if version > VERSION:
                     raise RegnbError(f"{path} has format version {version}. Upgrade regnb to read it.")
-                if version == 0:
-                    for statement in SCHEMA:
+                for number, statements in enumerate(MIGRATIONS[version:], start=version + 1):
+                    for statement in (*statements, f"PRAGMA user_version = {number}"):
                         database.execute(statement)
+                if version == 0:
                     database.execute("INSERT INTO study VALUES (?)", [identity])
                 if database.execute("SELECT id FROM study").fetchone() != (identity,):
                     raise RegnbError(f"{path} holds the answers to another study.")
@@ -109,23 +117,26 @@ class Store:
             ).fetchone()
         return Progress(row[0], self._study.questionnaires[row[1]], row[2], row[3]) if row else None
 
-    def answer(self, progress: Progress, picture: str) -> None:
+    def answer(self, progress: Progress, picture: str, wording: str | None = None) -> None:
         """Answer the next step. Of two answers to one step, the first stands."""
         step = progress.questionnaire.steps[progress.answered]
         row = progress.sitting, progress.answered, picture, step.check and picture != step.target, self._clock()
-        with self._lock:
-            self._database.execute("INSERT OR IGNORE INTO answers VALUES (?, ?, ?, ?, ?)", row)
+        with self._transaction() as database:
+            if database.execute("INSERT OR IGNORE INTO answers VALUES (?, ?, ?, ?, ?)", row).rowcount and wording:
+                database.execute("INSERT INTO wordings VALUES (?, ?, ?)", [*row[:2], wording])
 
     def sittings(self) -> list[Sitting]:
         with self._transaction() as database:
             rows = database.execute(
                 "SELECT id, questionnaire, person, platform, study_id, session_id, started FROM sittings ORDER BY id"
             ).fetchall()
-            given = database.execute("SELECT sitting, step, picture, answered FROM answers ORDER BY 1, 2").fetchall()
+            given = database.execute(
+                "SELECT sitting, step, picture, answered, wording FROM answers NATURAL LEFT JOIN wordings ORDER BY 1, 2"
+            ).fetchall()
         latest = {row[0]: row[-1] for row in rows}
         answers: dict[int, dict[int, Answer]] = defaultdict(dict)
-        for sitting, step, picture, answered in given:
-            answers[sitting][step] = Answer(picture, round(answered - latest[sitting], 2))
+        for sitting, step, picture, answered, wording in given:
+            answers[sitting][step] = Answer(picture, round(answered - latest[sitting], 2), wording)
             latest[sitting] = answered
         return [
             Sitting(str(number), code, person, platform, answers[number], study_id, session_id)

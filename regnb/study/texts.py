@@ -42,8 +42,10 @@ class Texts:
     consent: str
 
 
-def default_texts() -> dict[str, str]:
+def default_texts(wording: bool = False) -> dict[str, str]:
     texts = {name: read_text(DEFAULTS / name) for name in (SETTINGS, INSTRUCTIONS, CONSENT)}
+    if wording:
+        texts[INSTRUCTIONS] += "\n" + read_text(DEFAULTS / "wording.md")
     return texts | {SETTINGS: texts[SETTINGS].replace("RANDOM", f"C{secrets.token_hex(4).upper()}")}
 
 

@@ -1,4 +1,4 @@
-"""Files as version 1 wrote them, from a made-up dialogue. They must open in every later release."""
+"""Files as each version wrote them, from a made-up dialogue. They must open in every later release."""
 
 import shutil
 import sqlite3
@@ -18,20 +18,28 @@ STORED = Path(__file__).parents[1] / "stored" / "study-1"
 
 @pytest.fixture
 def folder(tmp_path):
-    return shutil.copytree(STORED, tmp_path / "stored", ignore=shutil.ignore_patterns("answers.jsonl"))
+    return shutil.copytree(STORED, tmp_path / "stored")
 
 
-def test_the_study_and_its_database_export_the_stored_table(folder):
+@pytest.mark.parametrize("version", ["study-1", "study-2"])
+def test_the_study_and_its_database_export_the_stored_table(version, tmp_path):
+    folder = shutil.copytree(STORED.with_name(version), tmp_path / version)
+    stored = regnb.read_results(folder / "answers.jsonl")
+    (folder / "answers.jsonl").unlink()
     assert main(["study", "export", str(folder)]) == 0
-    stored = regnb.read_results(STORED / "answers.jsonl")
-    assert regnb.read_results(folder / "answers.jsonl")[stored.columns].equals(stored)
+    assert regnb.read_results(folder / "answers.jsonl").equals(stored)
     assert list(screen(stored).drop_duplicates("sitting")["verdict"]) == ["kept", "kept", "unfinished"]
 
 
-def test_an_unfinished_sitting_goes_on(folder):
+def test_an_unfinished_sitting_goes_on_in_the_migrated_database(folder):
     with closing(Store(study := Study(folder))) as store:
-        page = create_app(study, store).test_client().get("/?PROLIFIC_PID=p2&SESSION_ID=s2", follow_redirects=True)
-    assert "Page 2 of 3" in page.text
+        client = create_app(study, store).test_client()
+        page = client.get("/?PROLIFIC_PID=p2&SESSION_ID=s2", follow_redirects=True)
+        assert "Page 2 of 3" in page.text and "Odd here" not in page.text
+        client.post(page.request.path, data={"step": 2, "picture": "b3403daf72b2.jpg"})
+        assert [len(sitting.answers) for sitting in store.sittings()] == [3, 3, 2]
+    with closing(sqlite3.connect(folder / "answers.sqlite")) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
 
 
 def test_a_study_without_answers_exports_an_empty_table(study):
@@ -42,7 +50,7 @@ def test_a_study_without_answers_exports_an_empty_table(study):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [('"version":1', '"version":2', "Upgrade regnb"), ('"steps"', '"pages"', "damaged"), ("{", "", "damaged")],
+    [('"version":1', '"version":3', "Upgrade regnb"), ('"steps"', '"pages"', "damaged"), ("{", "", "damaged")],
 )
 def test_a_newer_or_damaged_study(folder, old, new, message):
     (folder / "study.json").write_bytes((STORED / "study.json").read_bytes().replace(old.encode(), new.encode()))
@@ -55,7 +63,7 @@ def test_a_newer_foreign_or_damaged_database(folder, study):
     with pytest.raises(regnb.RegnbError, match="another study"):
         Store(study)
     with closing(sqlite3.connect(folder / "answers.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     with pytest.raises(regnb.RegnbError, match="Upgrade regnb"):
         Store(Study(folder))
     (folder / "answers.sqlite").write_text("something else" * 100)

@@ -1,10 +1,12 @@
-// The form works without this script, which adds two ways to choose a picture without tabbing to it.
+// The form works without this script, which adds ways to answer without tabbing.
 const choices = document.querySelectorAll("input[name=picture]");
+const wordings = [...document.querySelectorAll("input[name=wording]")];
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.altKey || event.metaKey) return;
   const arrow = event.key.startsWith("Arrow") && event.target === document.body;
-  const choice = arrow ? choices[0] : /^[1-9]$/.test(event.key) && choices[event.key - 1];
+  const rating = wordings.find((wording) => wording.value[0] === event.key.toLowerCase());
+  const choice = arrow ? choices[0] : /^[1-9]$/.test(event.key) ? choices[event.key - 1] : rating;
   if (choice) {
     event.preventDefault();
     choice.checked = true;
