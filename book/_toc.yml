@@ -14,6 +14,7 @@ parts:
   - caption: Further
     chapters:
       - file: notebooks/13-leaderboard
+      - file: notebooks/16-photobook
       - file: notebooks/14-best
       - file: notebooks/15-groups
       - file: notebooks/09-speed

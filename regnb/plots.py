@@ -18,6 +18,7 @@ MAX_SHOWN = 20
 LABELS = {
     "accuracy": "Accuracy",
     "judge_accuracy": "Judge's accuracy",
+    "bare_accuracy": "Bare words",
     "rouge_l": "ROUGE-L",
     "exact": "Whole frames",
     "words": "Words",

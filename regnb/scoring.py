@@ -19,7 +19,8 @@ from regnb.metrics.retrieval import retrieval
 from regnb.records.mentions import look_up
 
 RETRIEVAL = ("accuracy", "mrr", "ndcg", "cosine_ti")
-SCORES = (*RETRIEVAL, "listener", "cosine_tt", "bleu_counts", "rouge_l", "jaccard", "judge_accuracy", "judge")
+VERDICTS = ("judge_accuracy", "bare_accuracy", "judge")
+SCORES = (*RETRIEVAL, *VERDICTS, "listener", "cosine_tt", "bleu_counts", "rouge_l", "jaccard")
 
 logger = logging.getLogger("regnb")
 
@@ -75,12 +76,18 @@ def score(
 
 
 def verdicts(judge: AnyJudge, questions: Sequence[Question]) -> dict[str, Any]:
-    """The judge's columns. Silence is a miss, and a set that lacks pictures is not judged."""
+    """The judge's columns. One that follows the dialogue also has a `bare` view, which knows no history."""
+    columns = {"judge_accuracy": _found(judge, questions), "judge": name_of(judge)}
+    return columns | ({"bare_accuracy": _found(judge.bare, questions)} if hasattr(judge, "bare") else {})
+
+
+def _found(judge: AnyJudge, questions: Sequence[Question]) -> np.ndarray:
+    """Silence is a miss, and a set that lacks pictures is not judged."""
     found = np.array([0.0 if question.mention.dialogue.pictured else np.nan for question in questions])
     asked = [n for n, question in enumerate(questions) if found[n] == 0 and question.expression.strip()]
     for n, weights in zip(asked, judge.weigh([questions[n] for n in asked]) if asked else [], strict=True):
         found[n] = retrieval(*contest(questions[n].mention, np.asarray(weights)))["accuracy"]
-    return {"judge_accuracy": found, "judge": name_of(judge)}
+    return found
 
 
 def _retrieve(listener: Listener, owners: list[Mention], table: pd.DataFrame) -> list[dict[str, float]]:

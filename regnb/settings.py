@@ -48,7 +48,7 @@ class Settings:
     listener: str | Path = "google/siglip-base-patch16-224"
     weight: Annotated[float, Field(ge=0, le=1)] = 2 / 3
 
-    judge: str | Path = "describing"
+    judge: str | Path = "following"
     judge_describer: str | Path = ""
 
     window: Count = 7

@@ -99,7 +99,7 @@ def add_commands(commands: Any) -> None:
     sub.add_argument("systems", nargs="+", metavar="[NAME=]SYSTEM", help=systems)
     sub.add_argument("--corpus", default="agos", help=f"{CORPUS} (default: agos)")
     _add_extent(sub)
-    judges = "describing, bare, none, a listener's model or module:object (default: %(default)s)"
+    judges = "following, describing, bare, none, a listener's model or module:object (default: %(default)s)"
     sub.add_argument("--judge", default=Settings.judge, help=judges)
     sub.add_argument("--baseline", metavar="SYSTEM", help="the system that gaps are measured from (default: human)")
     sub.add_argument("--common", action="store_true", help="score only the mentions that every file has exactly once")

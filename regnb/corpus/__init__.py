@@ -7,6 +7,7 @@ from regnb.corpus.forms import FORMS, form, is_bare
 from regnb.corpus.model import WINDOW, Candidate, Corpus, Dialogue, Mention, Message
 from regnb.corpus.photobook.files import has_photobook
 from regnb.corpus.photobook.games import read_photobook
+from regnb.corpus.photobook.output import read_photobook_output
 from regnb.corpus.pictures import Picture
 from regnb.corpus.table import read_table
 
@@ -23,6 +24,7 @@ __all__ = [
     "is_bare",
     "load_corpus",
     "read_agos",
+    "read_photobook_output",
 ]
 
 SAMPLE = Path(__file__).parent / "sample" / "made-up-dialogues.csv"

@@ -6,11 +6,17 @@ from pathlib import Path
 from regnb.imports import is_import, load_object
 from regnb.judges import AnyJudge
 from regnb.judges.describing import Judge
+from regnb.judges.following import Following
 from regnb.settings import JUDGES_DESCRIBER, JUDGES_LISTENER, Settings
 from regnb.stages import Stages
 
-# Each is a listener and a describer. Any other name is a listener's, which hears the bare words.
-PARTS = {"describing": (JUDGES_LISTENER, JUDGES_DESCRIBER), "bare": (JUDGES_LISTENER, "none")}
+# Each is a listener and what it knows of the dialogue through: a describer, or our own cues.
+# Any other name is a listener's, which hears the bare words.
+PARTS = {
+    "following": (JUDGES_LISTENER, "following"),
+    "describing": (JUDGES_LISTENER, JUDGES_DESCRIBER),
+    "bare": (JUDGES_LISTENER, "none"),
+}
 # Released notebooks name the describing judge by its listener.
 PARTS[JUDGES_LISTENER] = PARTS["describing"]
 
@@ -31,4 +37,6 @@ def judge_of(stages: Stages) -> AnyJudge | None:
     shared = {name: getattr(settings, name) for name in ("held_out", "allow_seen", "device")}
     own = Settings(listener=listener, describer=describer, precision="float32", **shared)
     judging = replace(stages, settings=own, latest=stages.latest.setdefault("judge", {}))
+    if describer == "following":
+        return Following(judging.listener())
     return Judge(judging.listener(), judging.describer())

@@ -5,7 +5,7 @@ import pandas as pd
 from regnb.errors import RegnbError
 from regnb.metrics.uncertainty import intervals
 
-HEADLINE = ("judge_accuracy", "rouge_l", "words", "pronouns")
+HEADLINE = ("judge_accuracy", "bare_accuracy", "rouge_l", "words", "pronouns")
 
 
 def comparison(scores: pd.DataFrame, *, baseline: str | None = None, unit: str = "dialogue") -> pd.DataFrame:

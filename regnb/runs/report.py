@@ -24,7 +24,7 @@ def write_report(
     """Write `FILES`, and return the summary with its intervals."""
     table, summary = comparison(scores, baseline=baseline, unit=settings["unit"]), summarise(scores).set_index("system")
     summary = summary.join(table.drop(columns=summary.columns, errors="ignore")).reset_index()
-    summary = summary.reindex(columns=list(dict.fromkeys([*summary, *HEADLINE])))
+    summary = summary.reindex(columns=list(dict.fromkeys([*summary, "judge_accuracy", "rouge_l"])))
     use_style()
     draw_comparison(table, baseline, settings["unit"])
     choices = scores.filter(["mention", "system", "expression", *HEADLINE, "dialogue", "set", "fingerprint"])

@@ -3,13 +3,16 @@ import json
 import os
 import pickle
 from collections import Counter
+from statistics import fmean
 
 import pytest
 
 import regnb
+from regnb.corpus import read_photobook_output
 from regnb.corpus.download import PHOTOBOOK_SOURCES
 from regnb.corpus.photobook.files import LINKED, read_files
 from regnb.corpus.photobook.spans import description_span
+from regnb.metrics.overlap import rouge_l
 
 
 def test_the_targets_and_the_split(photobook):
@@ -66,3 +69,10 @@ def test_the_pinned_sources_are_those_of_the_corpus(photobook):
     for name, checksum in sources["files"].items():
         assert hashlib.sha256(read_files(name)[name]).hexdigest() == checksum
     assert {picture.id for mention in photobook.mentions for picture in mention.context} <= set(sources["pictures"])
+
+
+def test_the_released_output_on_our_test_pictures(photobook):
+    items, said = read_photobook_output()
+    later = [mention for mention in items.targets if mention.message.round == "later"]
+    assert len(items.targets) == 1904 and [len(words) for words in said.values()] == [1904] * 3
+    assert fmean(rouge_l(said["ReRef"][m.id], m.expression) for m in later) == pytest.approx(0.386, abs=0.005)

@@ -1,0 +1,72 @@
+import hashlib
+
+import numpy as np
+import pytest
+
+import regnb
+from regnb.judges import questions_of
+from regnb.judges.following import WEIGHTS, Following
+
+IDS = ("dog3", "dog4", "dog5")
+
+
+class Literal:
+    """A listener that sees a picture only in its id, and takes all other words for the same."""
+
+    scale = 10
+
+    def embed_texts(self, texts):
+        return np.array([[*(0.2 * (name in text) for name in IDS), 1] for text in texts])
+
+    def embed_pictures(self, pictures):
+        return np.array([[*(name == picture.id for name in IDS), 0] for picture in pictures])
+
+
+@pytest.fixture
+def weigh(write_corpus):
+    """The judge's scores for the expression in the place of the `place`th target."""
+
+    def weigh(messages, expression, place=-1, listener=None):
+        rows = "\n".join(f"1,{'AB'[n % 2]},{text}" for n, text in enumerate(messages))
+        corpus = regnb.load_corpus(write_corpus(f"dialogue,speaker,text\n{rows}", IDS))
+        return Following(listener or Literal()).weigh(questions_of(corpus, [corpus.targets[place]], [expression]))[0]
+
+    return weigh
+
+
+@pytest.mark.parametrize(
+    ("messages", "expression", "pick"),
+    [
+        (["[](dog3)"], "dog5 there", "dog5"),
+        (["[the grump](dog3)", "and [the fluffy cloud](dog4)", "take [](dog5)"], "it", "dog4"),
+        (["[Sir Grumps](dog3)", "and [the fluffy cloud](dog4)", "take [](dog5)"], "grumps", "dog3"),
+        (["[the grump](dog3)", "take [](dog3)"], "dog4 there", "dog4"),
+    ],
+    ids=["fit at the first message", "focus", "a private name", "fit against focus"],
+)
+def test_what_it_picks(weigh, messages, expression, pick):
+    scores = weigh(messages, expression)
+    assert [name for name, score in zip(IDS, scores, strict=True) if score == scores.max()] == [pick]
+
+
+@pytest.mark.parametrize("expression", ["it", "the cloud"])
+def test_it_knows_nothing_of_this_mention_or_of_later_text(weigh, tiny_listener, expression):
+    listener = regnb.LocalListener(tiny_listener)
+    ours = ["[the grump](dog3)", "[a cloud](dog4) or [the pup by [it](dog3)](dog5) is nice", "yes [the cloud](dog5)"]
+    changed = [ours[0], "[a cloud](dog4) or [that](dog3) and [the cloud](dog3)"]
+    scores = weigh(ours, expression, 2, listener)
+    assert list(scores) == list(weigh(changed, expression, 2, listener))
+    assert list(scores) != list(weigh([ours[0], ours[1].replace("dog4", "dog5")], expression, 2, listener))
+
+
+def test_a_pronoun_with_no_history_is_a_miss_and_the_bare_view_has_its_own_column(write_corpus):
+    corpus = regnb.load_corpus(
+        write_corpus("dialogue,speaker,text\n1,A,[it](dog4) and [it](dog4) or [dog5](dog5)", IDS)
+    )
+    scores = regnb.evaluate(["human"], corpus, Following(Literal()))
+    assert (list(scores["judge_accuracy"]), list(scores["bare_accuracy"])) == ([0, 1, 1], [0, 0, 1])
+    assert "judge:following-1,Literal" in regnb.summarise(scores)["signature"][0]
+
+
+def test_the_weights_are_frozen():
+    assert hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:12] == "09ba0728559b"
