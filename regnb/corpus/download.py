@@ -5,13 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import pooch
-
 from regnb.corpus.agos import agos_folder
+from regnb.corpus.fetching import Source, fetch_all
 from regnb.corpus.photobook.files import photobook_folder
-from regnb.corpus.pictures import Picture, read_pictures
-from regnb.errors import RegnbError
-from regnb.progress import progress
+from regnb.corpus.pictures import read_pictures
 
 SOURCES = Path(__file__).parent / "agos-sources.json"
 PHOTOBOOK_SOURCES = Path(__file__).parent / "photobook" / "sources.json"
@@ -23,7 +20,7 @@ class Download:
     files: int
     pictures: int
     missing: dict[str, str] = field(default_factory=dict)
-    """Why each picture that could not be had is missing."""
+    """Why each picture that could not be had is missing. The cause starts with "gone" or "try later"."""
 
 
 def fetch_agos() -> Download:
@@ -39,35 +36,9 @@ def fetch_photobook() -> Download:
 
 def _fetch(corpus: str, sources: dict[str, Any], folder: Path) -> Download:
     """Get whatever is absent or damaged. Files are pinned by checksum; pictures belong to others and may be gone."""
-    pooch.get_logger().setLevel("WARNING")
-    missing = {}
-    with progress(f"Fetching {corpus}", len(sources["files"]) + len(sources["pictures"])) as bar:
-        for name, source in sources["files"].items():
-            try:
-                _retrieve(source["url"], folder / name, source["sha256"])
-            except (OSError, ValueError) as error:
-                raise RegnbError(f"Cannot get {name} from {source['url']}: {error} Run again to go on.") from error
-            bar.update()
-        present = read_pictures(folder / "images") if (folder / "images").is_dir() else {}
-        for name, url in sources["pictures"].items():
-            if name not in present and (cause := _fetch_picture(url, folder / "images" / f"{name}.jpg")):
-                missing[name] = f"{url}: {cause}"
-            bar.update()
-    return Download(folder, len(sources["files"]), len(sources["pictures"]) - len(missing), missing)
-
-
-def _fetch_picture(url: str, path: Path) -> str | None:
-    """Returns the cause if it fails."""
-    try:
-        _retrieve(url, path, None)
-        Picture(path.stem, path).open()
-    except OSError as error:
-        return str(error)
-    except RegnbError:
-        path.unlink()
-        return "the reply is not a picture"
-    return None
-
-
-def _retrieve(url: str, path: Path, checksum: str | None) -> None:
-    pooch.retrieve(url, checksum, path.name, path.parent, downloader=pooch.HTTPDownloader(timeout=30))
+    files = {name: Source(file["url"], folder / name, file["sha256"]) for name, file in sources["files"].items()}
+    present = read_pictures(folder / "images") if (folder / "images").is_dir() else {}
+    absent = {name: url for name, url in sources["pictures"].items() if name not in present}
+    pictures = {name: Source(url, folder / "images" / f"{name}.jpg", None) for name, url in absent.items()}
+    missing = fetch_all(f"Fetching {corpus}", files | pictures)
+    return Download(folder, len(files), len(sources["pictures"]) - len(missing), missing)
