@@ -1,9 +1,11 @@
 import json
+import logging
 
 import numpy as np
 import open_clip
 import pytest
 import torch
+from PIL import Image
 
 import regnb
 from regnb import OpenClipListener, RegnbError
@@ -48,8 +50,30 @@ def test_a_replaced_checkpoint_is_not_served_stale(saved):
         ("ViT-B-33", "openai", "no architecture 'ViT-B-33'"),
         ("ViT-B-32", "openai", "Use the architecture ViT-B-32-quickgelu"),
         ("ViT-B-32", "laion", "neither a file nor a tag.*laion2b"),
+        ("ViT-B-32", f"{__file__}@laion", "neither a file nor a tag"),
+        ("ViT-B-32", f"{__file__}@openai", "Use the architecture ViT-B-32-quickgelu"),
     ],
 )
 def test_what_open_clip_would_only_warn_about(architecture, checkpoint, message):
     with pytest.raises(RegnbError, match=message):
         OpenClipListener(architecture, checkpoint)
+
+
+PLAIN = {"mean": (0.5,) * 3, "std": (0.5,) * 3, "interpolation": "bilinear", "resize_mode": "squash"}
+
+
+@pytest.mark.parametrize("told_by", ["its only tag", "most tags", "a named tag", "the configuration beside it"])
+@torch.no_grad()
+def test_a_file_gets_the_preprocessing_of_its_tag(saved, monkeypatch, caplog, told_by):
+    (model, _, path), usual = saved, {"url": "", "mean": open_clip.OPENAI_DATASET_MEAN}
+    tags = {"its only tag": {"a": PLAIN}, "most tags": {"a": usual, "b": PLAIN, "c": PLAIN}}
+    monkeypatch.setitem(open_clip.pretrained._PRETRAINED, "Tiny", tags.get(told_by, {"a": usual, "b": PLAIN}))
+    monkeypatch.setattr(logging.getLogger("regnb"), "propagate", True)
+    if told_by == "the configuration beside it":
+        path.with_name("open_clip_config.json").write_text(json.dumps({"preprocess_cfg": PLAIN}))
+    picture = regnb.Picture("wide", path.with_name("wide.png"))
+    Image.linear_gradient("L").rotate(90).resize((90, 30)).save(picture.path)
+    [ours] = OpenClipListener("Tiny", f"{path}@b" if told_by == "a named tag" else path).embed_pictures([picture])
+    theirs = model.encode_image(open_clip.image_transform(32, False, **PLAIN)(picture.open())[None])[0]
+    assert ours.tolist() == pytest.approx(theirs.tolist(), abs=1e-4)
+    assert ("@TAG to choose" in caplog.text) == (told_by == "most tags")
