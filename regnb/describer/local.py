@@ -7,8 +7,10 @@ from pathlib import Path
 from regnb.corpus import WINDOW, Corpus, Mention
 from regnb.describer.networks import MAX_PROMPT_TOKENS, MAX_TOKENS, Decoder, EncoderDecoder, network_of
 from regnb.describer.samples import marked_prompt, training_samples
-from regnb.models.adapters import find_adapter
+from regnb.models.adapters import find_adapter, model_name
+from regnb.models.chat import prompting_name
 from regnb.models.checkpoint import Checkpoint
+from regnb.models.placement import freeing_memory
 from regnb.models.recipe import DESCRIBER_RECIPE, Recipe
 from regnb.models.text import report_cuts
 from regnb.models.training import Lesson, train_adapter
@@ -33,6 +35,9 @@ class LocalDescriber:
         self._adapter = find_adapter(adapter, "describer", self._base)
         self._window, self._allow_seen, self._cache = window, allow_seen, Cache(cache)
 
+    def __str__(self) -> str:
+        return f"{model_name(self._base, self._adapter)},{prompting_name(self._window)}"
+
     def prompt(self, mention: Mention, expression: str) -> str:
         return marked_prompt(mention, expression, self._window)
 
@@ -40,7 +45,8 @@ class LocalDescriber:
         if self._adapter and not self._allow_seen:
             self._adapter.refuse_seen({mention.dialogue for mention in mentions})
         prompts = [self.prompt(*pair) for pair in zip(mentions, expressions, strict=True)]
-        network, settings = self._network, [self._base.identity, self._adapter, MAX_PROMPT_TOKENS, MAX_TOKENS]
+        network, adapter = self._network, self._adapter and self._adapter.identity(self._base)
+        settings = [self._base.identity, adapter, MAX_PROMPT_TOKENS, MAX_TOKENS]
         report_cuts("describer", network.tokenizer, prompts, MAX_PROMPT_TOKENS - 1)
         return self._cache.map("Describer", settings, prompts, network.generate, network.batch_size, network.order)
 
@@ -49,6 +55,7 @@ class LocalDescriber:
         return network_of(self._base, self._adapter)
 
 
+@freeing_memory()
 def train_describer(
     corpus: Corpus,
     output: str | Path | None = None,

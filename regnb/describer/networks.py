@@ -13,6 +13,7 @@ from regnb.models.adapters import Adapter
 from regnb.models.beams import BeamSearch
 from regnb.models.checkpoint import Checkpoint
 from regnb.models.continuing import Continuer
+from regnb.models.placement import device_of
 from regnb.models.text import END, encode_text
 from regnb.models.tree import TokenTree
 
@@ -64,7 +65,7 @@ class EncoderDecoder(_Network):
 
     def _padded(self, texts: Sequence[str], padding: int) -> torch.Tensor:
         rows = [torch.tensor(self.tokens(text, [self.tokenizer.eos_token_id])) for text in texts]
-        return pad_sequence(rows, batch_first=True, padding_value=padding).to(self.model.device)
+        return pad_sequence(rows, batch_first=True, padding_value=padding).to(device_of(self.model))
 
 
 class Decoder(_Network):

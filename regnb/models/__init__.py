@@ -1,4 +1,4 @@
-"""What the neural stages share: devices, loading, adapters, LoRA training and batched decoding."""
+"""What the neural stages share: devices, loading, adapters, LoRA training, decoding and the chat service."""
 
 import logging
 

@@ -12,7 +12,15 @@ from huggingface_hub import hf_hub_download
 
 from regnb.errors import RegnbError
 from regnb.models.devices import choose_device, choose_dtype
+from regnb.models.placement import gpu_map
 from regnb.records.cache import digest
+
+# NF4 leaves alone the head, the embeddings and, under the names that the common classes give it, the vision tower.
+UNQUANTISED = [
+    *("lm_head", "model.embed_tokens", "model.vision_model", "model.connector"),
+    *("model.visual", "model.vision_tower", "model.multi_modal_projector"),
+]
+NF4_BYTES = 0.56  # four bits a weight, and a float32 scale for every 64
 
 
 class Checkpoint:
@@ -47,6 +55,12 @@ class Checkpoint:
         with self._loading():
             return auto_class.from_pretrained(self.name, revision=self.pin, **options)
 
+    def skeleton(self, auto_class: Any) -> Any:
+        """The model's layers, without weights."""
+        config = self.load(transformers.AutoConfig)
+        with self._loading(), torch.device("meta"):
+            return auto_class.from_config(config)
+
     def load_model(self, auto_class: Any) -> Any:
         options: dict[str, Any] = {}
         if self.quantised:
@@ -54,10 +68,9 @@ class Checkpoint:
                 load_in_4bit=True,
                 bnb_4bit_quant_type="nf4",
                 bnb_4bit_compute_dtype=self.dtype,
-                llm_int8_skip_modules=["lm_head", "model.vision_model", "model.connector", "model.embed_tokens"],
+                llm_int8_skip_modules=UNQUANTISED,
             )
-        # "sequential" fills one GPU before it uses the next, so only a model that needs several gets them.
-        device_map = "sequential" if self.device == "cuda" else self.device
+        device_map = gpu_map(self._size(auto_class)) if self.device == "cuda" else self.device
         model, info = self.load(
             auto_class, dtype=self.dtype, device_map=device_map, output_loading_info=True, **options
         )
@@ -68,6 +81,9 @@ class Checkpoint:
     def autocast(self) -> torch.autocast:
         """Lets float32 LoRA weights train beside a bfloat16 base."""
         return torch.autocast(self.device.partition(":")[0], torch.bfloat16, enabled=self.dtype == torch.bfloat16)
+
+    def _size(self, auto_class: Any) -> float:
+        return self.skeleton(auto_class).num_parameters() * (NF4_BYTES if self.quantised else self.dtype.itemsize)
 
     @contextmanager
     def _loading(self) -> Iterator[None]:

@@ -8,6 +8,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from regnb.models.beams import BeamSearch, Hypothesis
+from regnb.models.placement import device_of
 from regnb.models.tree import TokenTree
 
 Embedded = tuple[Sequence[Hashable], torch.Tensor]
@@ -20,7 +21,8 @@ class Continuer:
     head: Any
 
     def embed(self, ids: list[int]) -> torch.Tensor:
-        return self.decoder.get_input_embeddings()(torch.tensor(ids, dtype=torch.long, device=self.decoder.device))
+        table = self.decoder.get_input_embeddings()
+        return table(torch.tensor(ids, dtype=torch.long, device=device_of(table)))
 
     @torch.inference_mode()
     def search(self, tree: TokenTree, prompts: Sequence[Embedded], search: BeamSearch) -> list[list[Hypothesis]]:

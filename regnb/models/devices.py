@@ -15,7 +15,8 @@ def choose_device(device: str) -> str:
         return next(kind for kind, present in available.items() if present)
     if not re.fullmatch(r"cpu|mps|cuda(:\d+)?", device):
         raise RegnbError(f"device is {device!r}; it must be auto, cpu, mps, cuda or cuda:N.")
-    if not available[device.partition(":")[0]]:
+    kind, _, number = device.partition(":")
+    if not available[kind] or (number and int(number) >= torch.cuda.device_count()):
         raise RegnbError(f"device is {device!r}, but torch finds no such device on this machine.")
     return device
 

@@ -26,6 +26,12 @@ def encode_text(tokenizer: Any, text: str) -> list[int]:
     return tokenizer.encode(inert(tokenizer, text), add_special_tokens=False, verbose=False)
 
 
+def last_tokens(tokenizer: Any, text: str, limit: int) -> str:
+    """A text that is too long loses its start."""
+    ids = encode_text(tokenizer, text)
+    return tokenizer.decode(ids[-limit:]) if len(ids) > limit else text
+
+
 def report_cuts(role: str, tokenizer: Any, prompts: Sequence[str], limit: int) -> None:
     if cut := sum(len(encode_text(tokenizer, prompt)) > limit for prompt in prompts):
         message = "%d of the %s's %d prompts are longer than %d tokens, and lose the start of their history."
@@ -34,4 +40,6 @@ def report_cuts(role: str, tokenizer: Any, prompts: Sequence[str], limit: int) -
 
 @cache
 def _control_tokens(tokenizer: Any) -> re.Pattern[str]:
-    return re.compile("|".join(map(re.escape, tokenizer.get_added_vocab())))
+    # Gemma's added tokens include line breaks, which are ordinary text.
+    tokens = [token for token in tokenizer.get_added_vocab() if len(token.strip()) > 1]
+    return re.compile("|".join(map(re.escape, tokens)) or "(?!)")

@@ -6,22 +6,26 @@ import random
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import peft
 import torch
 import transformers
+from torch.utils.checkpoint import checkpoint
 
 from regnb.corpus import Mention
 from regnb.errors import RegnbError
 from regnb.models.adapters import holds, save_adapter
 from regnb.models.checkpoint import Checkpoint
+from regnb.models.placement import offloaded, with_adapter_layers
 from regnb.models.recipe import Recipe
 from regnb.progress import progress
 from regnb.records.cache import Cache, digest
 
 SNAPSHOT_STEPS = 20
+LARGE = 1e9  # parameters
 
 logger = logging.getLogger("regnb")
 
@@ -95,7 +99,9 @@ def _with_lora(lesson: Lesson, base: Checkpoint, recipe: Recipe) -> Any:
     config = peft.LoraConfig(
         r=recipe.rank, lora_alpha=recipe.alpha, lora_dropout=recipe.dropout, target_modules=lesson.modules
     )
-    model = peft.get_peft_model(pretrained, config)
+    model = with_adapter_layers(pretrained, config)
+    if base.quantised or offloaded(pretrained) or pretrained.num_parameters() > LARGE:
+        _recompute_activations(pretrained)
     for name, module in model.named_modules():
         # The frozen base's own dropout stays off, as it takes a fifth of T5's time on a CPU. Linear layers must
         # know that they train, or bitsandbytes repacks their weights for inference.
@@ -103,6 +109,16 @@ def _with_lora(lesson: Lesson, base: Checkpoint, recipe: Recipe) -> Any:
         if isinstance(module, peft.tuners.lora.LoraLayer):
             module.cast_input_dtype_enabled = False  # autocast would only cast the input back again
     return model
+
+
+def _recompute_activations(model: Any) -> None:
+    """Gradient checkpointing: keep each block's input alone, and run the block again in the backward pass.
+
+    transformers' own switch acts only on blocks in training mode, which would turn their dropout on too.
+    """
+    for block in model.modules():
+        if isinstance(block, transformers.GradientCheckpointingLayer):
+            block.forward = partial(checkpoint, block.forward, use_reentrant=False)
 
 
 def _backward(lesson: Lesson, base: Checkpoint, step: list[int], batch_size: int) -> float:

@@ -1,43 +1,28 @@
 """Running the paper's IDEFICS, which reads pictures through cross-attention. It takes one prompt at a time."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
-from typing import Any
 
 import torch
-import transformers
 
 from regnb.corpus import Candidate, Picture
-from regnb.models.adapters import Adapter
 from regnb.models.beams import BeamSearch
-from regnb.models.checkpoint import Checkpoint
-from regnb.models.text import encode_text, inert
+from regnb.models.generating import generated
+from regnb.models.placement import device_of
+from regnb.models.text import inert, last_tokens
+from regnb.speaker.network import Network
 from regnb.speaker.prompts import MAX_TEXT_TOKENS, Control, Prompt, candidate_of
 
 IMAGE, AROUND_IMAGE = "<image>", "<fake_token_around_image>"
 
 
-class IdeficsNetwork:
+class IdeficsNetwork(Network):
     # The paper does not name the layers that it adapted. These are the attention projections of the language model.
     lora_modules = r"model\.(layers|gated_cross_attn_layers)\..*\.(q|k|v|o)_proj"
-
-    def __init__(self, base: Checkpoint, adapter: Adapter | None) -> None:
-        self.base, self.adapter = base, adapter
-
-    @cached_property
-    def processor(self) -> Any:
-        return self.base.load(transformers.AutoProcessor)
-
-    @cached_property
-    def model(self) -> Any:
-        model = self.base.load_model(transformers.IdeficsForVisionText2Text)
-        return self.adapter.apply(model, self.base) if self.adapter else model
 
     def decoder(self, shared: Prompt, search: BeamSearch) -> Callable[[Sequence[Prompt]], list[list[Candidate]]]:
         return lambda prompts: [self._decode(shared + prompt, search) for prompt in prompts]
 
     def loss(self, samples: Sequence[tuple[Prompt, str]]) -> torch.Tensor:
-        """The mean loss over the completions' tokens and the end of sequence."""
         tokenizer, losses = self.processor.tokenizer, []
         for prompt, completion in samples:
             # Tokenised with its prompt, as SentencePiece would put a space before a completion on its own.
@@ -57,8 +42,7 @@ class IdeficsNetwork:
             elif isinstance(part, Control):
                 text += part.token * (part.token in tokenizer.get_added_vocab())  # only the instruct models have it
             else:
-                if len(ids := encode_text(tokenizer, part)) > MAX_TEXT_TOKENS:
-                    part = tokenizer.decode(ids[-MAX_TEXT_TOKENS:])
+                part = last_tokens(tokenizer, part, MAX_TEXT_TOKENS)
                 text += inert(tokenizer, part.lstrip(" ") if after_picture else part)
             after_picture = isinstance(part, Picture)
         return tokenizer.encode(text, add_special_tokens=False, verbose=False)
@@ -74,28 +58,8 @@ class IdeficsNetwork:
             # [1, tokens, pictures]: a token attends to the latest picture alone.
             "image_attention_mask": torch.nn.functional.one_hot(latest, len(pictures) + 1)[..., 1:],
         }
-        return {name: tensor.to(self.model.device) for name, tensor in inputs.items()}
+        return {name: tensor.to(device_of(self.model)) for name, tensor in inputs.items()}
 
-    @torch.inference_mode()
     def _decode(self, prompt: Prompt, search: BeamSearch) -> list[Candidate]:
-        ids, beams = self.tokens(prompt), search.width > 1
-        output = self.model.generate(
-            **self.inputs(prompt, ids),
-            max_new_tokens=search.max_tokens,
-            eos_token_id=list(search.ends),
-            do_sample=False,
-            num_beams=search.width,
-            num_return_sequences=search.width,
-            output_scores=True,
-            return_dict_in_generate=True,
-            **({"length_penalty": search.length_penalty} if beams else {}),
-        )
-        candidates = []
-        for row, tokens in enumerate(output.sequences[:, len(ids) :].tolist()):
-            length = next((n for n, token in enumerate(tokens, start=1) if token in search.ends), len(tokens))
-            if beams:
-                logprob = output.sequences_scores[row] * length**search.length_penalty
-            else:
-                logprob = sum(step[0].log_softmax(0)[token] for step, token in zip(output.scores, tokens, strict=True))
-            candidates.append(candidate_of(self.processor.tokenizer, tokens[:length], float(logprob), search.ends))
-        return candidates
+        beams = generated(self.model, self.inputs(prompt, self.tokens(prompt)), search)
+        return [candidate_of(self.processor.tokenizer, tokens, logprob, search.ends) for tokens, logprob in beams]

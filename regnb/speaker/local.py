@@ -9,15 +9,19 @@ import transformers
 
 from regnb.corpus import WINDOW, Candidate, Corpus, Mention
 from regnb.errors import RegnbError
-from regnb.models.adapters import Adapter, find_adapter
+from regnb.models.adapters import Adapter, find_adapter, model_name
 from regnb.models.beams import BeamSearch
+from regnb.models.chat import prompting_name, refuse_scored
 from regnb.models.checkpoint import Checkpoint
+from regnb.models.placement import freeing_memory
 from regnb.models.recipe import SPEAKER_RECIPE, Recipe
-from regnb.models.text import END, encode_text, report_cuts
+from regnb.models.text import report_cuts
 from regnb.models.training import Lesson, train_adapter
 from regnb.records.cache import Cache
 from regnb.speaker import prompts
+from regnb.speaker.chat import ChatNetwork
 from regnb.speaker.idefics import IdeficsNetwork
+from regnb.speaker.network import Network
 from regnb.speaker.smolvlm import SmolNetwork
 
 SPEAKER = "HuggingFaceTB/SmolVLM-256M-Instruct"
@@ -27,9 +31,10 @@ BATCH_MENTIONS = 8
 
 
 class LocalSpeaker:
-    """With an adapter it completes the dialogue; without one it is asked in a chat, after any `support` examples.
+    """Any chat vision-language model of transformers. Without an adapter it is asked after any `support` examples.
 
-    Beams are ranked by their log-probability divided by their length to the power `length_penalty`.
+    With one, SmolVLM and IDEFICS complete the dialogue as in the paper, and other models are asked in their own chat
+    template. Beams are ranked by their log-probability divided by their length to the power `length_penalty`.
     """
 
     def __init__(
@@ -52,9 +57,13 @@ class LocalSpeaker:
         self._support, self._window = tuple(support), window
         self._length_penalty, self._allow_seen = length_penalty, allow_seen
 
+    def __str__(self) -> str:
+        model, prompting = model_name(self._base, self._adapter), prompting_name(self._window, self._support)
+        return f"{model},{prompting},length_penalty={self._length_penalty:g}"
+
     def prompt(self, mention: Mention) -> str:
         """The prompt as text, with each picture's id in its place."""
-        return prompts.as_text(self._shared() + self._own(mention))
+        return self._network.as_text(self._shared() + self._own(mention))
 
     def propose(self, mentions: Sequence[Mention], width: int) -> list[list[Candidate]]:
         if width < 1:
@@ -64,39 +73,34 @@ class LocalSpeaker:
         _report_cuts(self._network, mentions, self._window)
         shared = self._shared()
         penalty = float(self._length_penalty) if width > 1 else 0.0  # it has no effect on greedy decoding
-        decode = self._network.decoder(shared, BeamSearch(width, self._ends(), MAX_TOKENS, penalty))
+        decode = self._network.decoder(shared, BeamSearch(width, self._network.ends(), MAX_TOKENS, penalty))
 
-        def compute(batch: list[prompts.Prompt]) -> list[list[tuple]]:
+        def compute(batch: list[tuple]) -> list[list[tuple]]:
             return [[astuple(candidate) for candidate in beam] for beam in decode(batch)]
 
-        settings = [self._base.identity, self._adapter, shared, width, MAX_TOKENS, penalty]
+        adapter = self._adapter and self._adapter.identity(self._base)
+        settings = [self._base.identity, adapter, shared, width, MAX_TOKENS, penalty]
         label = "Speaker: greedy" if width == 1 else "Speaker: beams"
         beams = self._cache.map(label, settings, [self._own(m) for m in mentions], compute, BATCH_MENTIONS)
         return [[Candidate(*fields) for fields in beam] for beam in beams]
 
     @cached_property
-    def _network(self) -> SmolNetwork | IdeficsNetwork:
+    def _network(self) -> Network:
         return _network_of(self._base, self._adapter, self._cache)
 
-    def _shared(self) -> prompts.Prompt:
-        return prompts.support_prompt(self._support, self._window)
+    def _shared(self) -> tuple:
+        return self._network.shared(self._support, self._window)
 
-    def _own(self, mention: Mention) -> prompts.Prompt:
-        return (prompts.completion_prompt if self._adapter else prompts.chat_prompt)(mention, self._window)
-
-    def _ends(self) -> list[int]:
-        tokenizer = self._network.processor.tokenizer
-        # The marker's last token, as SentencePiece starts any text with a space.
-        return [encode_text(tokenizer, END if self._adapter else "\n")[-1], tokenizer.eos_token_id]
+    def _own(self, mention: Mention) -> tuple:
+        return self._network.own(mention, self._window)
 
     def _refuse_seen(self, mentions: Sequence[Mention]) -> None:
-        dialogues = {mention.dialogue for mention in mentions}
         if self._adapter:
-            self._adapter.refuse_seen(dialogues)
-        if {d.fingerprint for d in dialogues} & {example.dialogue.fingerprint for example in self._support}:
-            raise RegnbError("A support example comes from a dialogue that is being scored. Hold its set out.")
+            self._adapter.refuse_seen({mention.dialogue for mention in mentions})
+        refuse_scored(self._support, mentions)
 
 
+@freeing_memory()
 def train_speaker(
     corpus: Corpus,
     output: str | Path | None = None,
@@ -117,7 +121,7 @@ def train_speaker(
         role="speaker",
         mentions=mentions,
         window=window,
-        samples=[(prompts.completion_prompt(mention, window), prompts.completion(mention)) for mention in mentions],
+        samples=[network.sample(mention, window) for mention in mentions],
         lengths=[len(mention.transcript(window) + mention.expression) for mention in mentions],
         modules=network.lora_modules,
         load=lambda: network.model,
@@ -126,13 +130,17 @@ def train_speaker(
     return train_adapter(lesson, base, recipe, store, output)
 
 
-def _network_of(base: Checkpoint, adapter: Adapter | None, cache: Cache) -> SmolNetwork | IdeficsNetwork:
-    kind = base.load(transformers.AutoConfig).model_type
-    if kind not in ("idefics", "idefics3", "smolvlm"):
-        raise RegnbError(f"{base.name} is a {kind} model; the speaker must be SmolVLM, Idefics3 or IDEFICS.")
-    return IdeficsNetwork(base, adapter) if kind == "idefics" else SmolNetwork(base, adapter, cache)
+def _network_of(base: Checkpoint, adapter: Adapter | None, cache: Cache) -> SmolNetwork | IdeficsNetwork | ChatNetwork:
+    # The default's class is known, so that its prompts can be shown without a download.
+    if base.name == SPEAKER or (config := base.load(transformers.AutoConfig)).model_type in ("idefics3", "smolvlm"):
+        return SmolNetwork(base, adapter, cache)
+    if config.model_type == "idefics":
+        return IdeficsNetwork(base, adapter)
+    if config.is_encoder_decoder or type(config) not in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
+        raise RegnbError(f"{base.name} is a {config.model_type} model; the speaker must be a chat model with vision.")
+    return ChatNetwork(base, adapter)
 
 
-def _report_cuts(network: SmolNetwork | IdeficsNetwork, mentions: Sequence[Mention], window: int) -> None:
+def _report_cuts(network: Network, mentions: Sequence[Mention], window: int) -> None:
     histories = [mention.transcript(window) for mention in mentions]
     report_cuts("speaker", network.processor.tokenizer, histories, prompts.MAX_TEXT_TOKENS)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from regnb.corpus import Candidate, Mention, Picture
+from regnb.models.chat import Chat, Turn, turn
 from regnb.models.text import END, START, unmarked
 
 
@@ -36,6 +37,16 @@ def support_prompt(support: Sequence[Mention], window: int) -> Prompt:
     """Solved examples, each with its own task, history and picture, to go before a `chat_prompt`."""
     turns = [(*chat_prompt(example, window), f" {example.expression}", END_OF_TURN, "\n") for example in support]
     return tuple(part for turn in turns for part in turn)
+
+
+def asking_turn(mention: Mention, window: int) -> Turn:
+    """The words of `chat_prompt`, for a model that has a template of its own."""
+    return turn("user", f"{mention.transcript(window)} ", *mention.referents, REQUEST)
+
+
+def support_turns(support: Sequence[Mention], window: int) -> Chat:
+    solved = [(asking_turn(example, window), turn("assistant", example.expression)) for example in support]
+    return tuple(said for pair in solved for said in pair)
 
 
 def as_text(prompt: Prompt) -> str:

@@ -14,27 +14,25 @@ from regnb.models.adapters import Adapter
 from regnb.models.beams import BeamSearch
 from regnb.models.checkpoint import Checkpoint
 from regnb.models.continuing import Continuer, Embedded
+from regnb.models.placement import device_of
 from regnb.models.text import encode_text
 from regnb.models.tree import TokenTree
 from regnb.records.cache import Cache
+from regnb.speaker.network import Network
 from regnb.speaker.prompts import MAX_TEXT_TOKENS, Control, Prompt, candidate_of
 
 
-class SmolNetwork:
+class SmolNetwork(Network):
     lora_modules = r".*text_model.*\.(q|k|v|o|gate|up|down)_proj"
 
     def __init__(self, base: Checkpoint, adapter: Adapter | None, cache: Cache) -> None:
-        self.base, self.adapter, self.cache = base, adapter, cache
+        super().__init__(base, adapter)
+        self.cache = cache
         self._features = lru_cache(maxsize=256)(self._load_features)
 
     @cached_property
     def processor(self) -> Any:
         return self.base.load(transformers.AutoProcessor, do_image_splitting=False)
-
-    @cached_property
-    def model(self) -> Any:
-        model = self.base.load_model(transformers.AutoModelForImageTextToText)
-        return self.adapter.apply(model, self.base) if self.adapter else model
 
     def embed(self, prompt: Prompt) -> Embedded:
         tokenizer = self.processor.tokenizer
@@ -52,7 +50,7 @@ class SmolNetwork:
                 features = self._features(part, content)
                 add(tokenizer.convert_tokens_to_ids(["<fake_token_around_image>", "<global-img>"]))
                 names.extend((content, place) for place in range(len(features)))
-                pieces.append(features)
+                pieces.append(features.to(pieces[0].device))
                 add(tokenizer.convert_tokens_to_ids(["<fake_token_around_image>"]))
             elif isinstance(part, Control):
                 add(tokenizer.convert_tokens_to_ids([part.token]))
@@ -79,7 +77,6 @@ class SmolNetwork:
         return [[candidate_of(tokenizer, beam.tokens, beam.logprob, search.ends) for beam in beams] for beams in found]
 
     def loss(self, samples: Sequence[tuple[Prompt, str]]) -> torch.Tensor:
-        """The mean loss over the completions' tokens and the end of sequence."""
         tokenizer = self.processor.tokenizer
         answers = [[*encode_text(tokenizer, text), tokenizer.eos_token_id] for _, text in samples]
         return self._language.loss([self.embed(prompt)[1] for prompt, _ in samples], answers)
@@ -91,14 +88,15 @@ class SmolNetwork:
     def _load_features(self, picture: Picture, content: str) -> torch.Tensor:
         """[positions, width]. `content` is there to keep a changed file out of the memory cache."""
         # Our own adapters leave the vision tower alone, so they all share its output.
-        outside = self.adapter if self.adapter and not self.adapter.card else None
+        outside = self.adapter.identity(self.base) if self.adapter and not self.adapter.card else None
         [features] = self.cache.map("Speaker: pictures", [self.base.identity, outside], [picture], self._encode, 1)
-        return torch.from_numpy(features).to(self.model.device, self.base.dtype)
+        return torch.from_numpy(features).to(self.base.dtype)
 
     @torch.no_grad()
     def _encode(self, pictures: list[Picture]) -> np.ndarray:
         pixels = self.processor.image_processor([picture.open() for picture in pictures], return_tensors="pt")
         # Training and decoding share these entries, so training's autocast must not shape them.
-        with torch.autocast(self.model.device.type, enabled=False):
-            output = self.model.get_image_features(pixels["pixel_values"].to(self.model.device), return_dict=True)
+        device = device_of(self.model.model.vision_model)
+        with torch.autocast(device.type, enabled=False):
+            output = self.model.get_image_features(pixels["pixel_values"].to(device), return_dict=True)
         return torch.stack(list(output.pooler_output)).float().cpu().numpy()

@@ -1,23 +1,16 @@
-"""Every service here is on loopback: a real `transformers serve`, and a mock of the routes that OpenAI's SDK calls."""
+"""The service here is a mock, on loopback, of the routes that OpenAI's SDK calls."""
 
 import json
-import socket
-import subprocess
-import sys
 import threading
 import time
 import traceback
-from pathlib import Path
 from types import SimpleNamespace
 
 import flask
 import pytest
-import torch
-import transformers
 from werkzeug.serving import make_server
 
 from regnb import OpenAIDescriber, RegnbError, train_openai_describer
-from regnb.describer.local import DESCRIBER
 from regnb.settings import Settings
 from regnb.stages import Stages
 
@@ -136,42 +129,3 @@ def test_a_failed_job_names_its_cause_and_can_be_tried_again(mock, sample):
     settings = Settings(describer="openai:base", describer_adapter="train", held_out="boats")
     Stages(settings, sample).describer().describe(sample.only("boats").targets[:1], ["it"])
     assert mock.chats[0]["model"] == "ft:job-2"
-
-
-def test_a_real_compatible_server(sample, tmp_path, monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    tokenizer, folder = transformers.AutoTokenizer.from_pretrained(DESCRIBER), tmp_path / "chat-model"
-    tokenizer.chat_template = "{% for turn in messages %}{{ turn.role }}: {{ turn.content }}\n{% endfor %}assistant:"
-    small = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
-    torch.manual_seed(0)
-    model = transformers.LlamaForCausalLM(
-        transformers.LlamaConfig(vocab_size=len(tokenizer), initializer_range=0.5, **small)
-    )
-    for part in (model, tokenizer):
-        part.save_pretrained(folder)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [
-        Path(sys.executable).with_name("transformers"),
-        "serve",
-        folder,
-        "--host",
-        "127.0.0.1",
-        "--port",
-        str(port),
-    ]
-    with subprocess.Popen(
-        [*command, "--device", "cpu"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    ) as server:
-        try:
-            assert any("Uvicorn running" in line for line in server.stdout)
-            describer = OpenAIDescriber(str(folder), base_url=f"http://127.0.0.1:{port}/v1", support=sample.targets[:1])
-            mention = sample.only("boats").targets[1]
-            [description] = describer.describe([mention], ["it"])
-        finally:
-            server.kill()
-    inputs = tokenizer.apply_chat_template(
-        describer._chats([mention], ["it"])[0], return_tensors="pt", return_dict=True
-    )
-    written = model.generate(**inputs, max_new_tokens=32, do_sample=False)[0, inputs["input_ids"].shape[1] :]
-    assert description and description[:20] == tokenizer.decode(written, skip_special_tokens=True).strip()[:20]

@@ -1,0 +1,55 @@
+"""A client for OpenAI's interface, and its failures as messages."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+from regnb.errors import RegnbError, needs_extra
+
+with needs_extra("openai"):
+    import openai
+
+RETRIES = 6
+GO_ON = "Run again to go on."
+# The client retries every other status, so these will be the same next time.
+REFUSED = set(range(400, 500)) - {408, 409, 429}
+
+
+def connect(base_url: str | None) -> Any:
+    base_url, key = base_url or os.environ.get("OPENAI_BASE_URL") or None, os.environ.get("OPENAI_API_KEY")
+    if not (base_url or key):
+        raise RegnbError("Set OPENAI_API_KEY, or OPENAI_BASE_URL for a service that needs no key.")
+    if base_url and not _is_address(base_url):
+        raise RegnbError("The service's address must be of the form http://HOST:PORT/v1 or https://HOST/v1.")
+    return openai.OpenAI(base_url=base_url, api_key=key or "no-key-needed", max_retries=RETRIES)
+
+
+def refusal(error: Exception) -> str:
+    """What the service found wrong with the request itself, if that is why it failed."""
+    return str(error) if getattr(error, "status_code", None) in (400, 422) else ""
+
+
+@contextmanager
+def calling(client: Any, advice: str = "") -> Iterator[None]:
+    try:
+        yield
+    except openai.OpenAIError as error:
+        refused = getattr(error, "status_code", None) in REFUSED
+        advice = advice or ("Check the model's name, the address, the key and the options." if refused else GO_ON)
+        raise failure(client, str(error), advice) from None
+
+
+def failure(client: Any, cause: str, advice: str) -> RegnbError:
+    # A service may quote the key in its refusal, and a notebook keeps its tracebacks.
+    cause = cause.replace(client.api_key, "[key]")[:500]
+    return RegnbError(f"The service at {client.base_url.host} failed: {cause} {advice}")
+
+
+def _is_address(text: str) -> bool:
+    try:
+        parts = urlsplit(text)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False

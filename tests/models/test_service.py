@@ -1,0 +1,173 @@
+"""The chat service under its stages, against a mock on loopback that replies as real services do."""
+
+import base64
+import io
+import logging
+import math
+import threading
+from types import SimpleNamespace
+
+import flask
+import pytest
+from PIL import Image
+from werkzeug.serving import make_server
+
+import regnb
+from regnb import OpenAIDescriber, RegnbError
+
+
+def reply(content, finish="stop"):
+    return {"choices": [{"finish_reason": finish, "message": {"role": "assistant", "content": content}}]}
+
+
+def refuse(message):
+    return {"error": {"message": message, "type": "invalid_request_error"}}, 400
+
+
+@pytest.fixture
+def service(monkeypatch):
+    """Set `answer` to a function of the request."""
+    state, app = SimpleNamespace(requests=[], answer=lambda _: reply("it")), flask.Flask("mock")
+
+    @app.post("/v1/chat/completions")
+    def chat():
+        state.requests.append(flask.request.json)
+        return state.answer(flask.request.json)
+
+    server = make_server("127.0.0.1", 0, app, threaded=True)
+    threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+    state.address = f"http://127.0.0.1:{server.port}/v1"
+    monkeypatch.setenv("OPENAI_BASE_URL", state.address)
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setattr(logging.getLogger("regnb"), "propagate", True)
+    yield state
+    server.shutdown()
+
+
+@pytest.fixture
+def describe(service, sample):
+    return lambda **options: OpenAIDescriber("m", **options).describe(sample.targets[:1], ["it"])[0]
+
+
+def pictures_in(request):
+    parts = [part for said in request["messages"] if isinstance(said["content"], list) for part in said["content"]]
+    urls = [part["image_url"]["url"] for part in parts if part["type"] == "image_url"]
+    return [Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))) for url in urls]
+
+
+def text_in(request):
+    return "".join(part.get("text", "<picture>") for part in request["messages"][-1]["content"])
+
+
+@pytest.mark.parametrize(
+    ("content", "description"),
+    [
+        ("<think>\nA dog?\n</think>\n\nthe husky", "the husky"),
+        ("A dog?\n</think>\nthe husky\nAnything else?", "the husky"),
+        ("<think>\nA dog?", ""),
+        ([{"type": "text", "text": "the "}, {"type": "text", "text": "husky"}], "the husky"),
+        ([{"type": "thinking", "thinking": [{"text": "A dog?"}]}, {"type": "text", "text": "the husky"}], "the husky"),
+    ],
+)
+def test_the_answer_is_what_follows_any_thinking(service, describe, content, description):
+    service.answer = lambda _: reply(content)
+    assert describe() == description
+
+
+@pytest.mark.parametrize(("options", "limits"), [(None, [32, 4096]), ({"max_tokens": 5}, [5])])
+def test_a_reply_that_is_cut_short_is_not_kept(service, describe, caplog, options, limits):
+    service.answer = lambda _: reply("Okay, so\nthe hus", "length")
+    assert describe(options=options) == "" and "1 replies were cut short" in caplog.text
+    assert [request["max_tokens"] for request in service.requests] == limits
+    service.answer = lambda _: reply("the husky")
+    assert describe(options=options) == "the husky"
+
+
+def test_a_reasoning_model_needs_no_option(service, sample):
+    def reasoner(request):
+        if "max_tokens" in request:
+            return refuse("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+        if "temperature" in request:
+            return refuse("Unsupported value: 'temperature' does not support 0 with this model.")
+        return reply("the husky") if request["max_completion_tokens"] > 500 else reply("", "length")
+
+    service.answer = reasoner
+    for _ in range(2):
+        assert OpenAIDescriber("m", concurrency=1).describe(sample.targets[:3], ["it"] * 3) == ["the husky"] * 3
+    assert len(service.requests) == 3 + 3  # what the first question taught holds for the others
+
+
+def test_a_limit_that_a_small_context_refuses_is_left_out(service, describe):
+    def small(request):
+        limit = request.get("max_tokens") or request.get("max_completion_tokens")
+        if limit and limit > 2048:
+            return refuse("'max_tokens' or 'max_completion_tokens' is too large.")
+        return reply("<think>", "length") if limit else reply("the husky")
+
+    service.answer = small
+    assert describe() == "the husky"
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (
+            refuse("Unknown parameter: 'top_k'."),
+            "'top_k'.*Check the model's name, the address, the key and the options",
+        ),
+        ("<html>Welcome</html>", "not a chat completion: <html>.*Check the address"),
+        ({"error": {"message": "no credit"}}, "no credit"),
+    ],
+)
+def test_a_failure_that_will_recur_does_not_say_to_run_again(service, describe, answer, message):
+    service.answer = lambda _: answer
+    with pytest.raises(RegnbError, match=message) as caught:
+        describe(options={"top_k": 1})
+    assert "again" not in str(caught.value) and len(service.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"base_url": "127.0.0.1:8000"}, "address must be"),
+        ({"options": {"stream": True}}, "cannot set stream"),
+        ({"concurrency": 0}, "concurrency is 0"),
+    ],
+)
+def test_bad_settings(describe, options, message):
+    with pytest.raises(RegnbError, match=message):
+        describe(**options)
+
+
+def test_a_describers_options_replace_ours(service, describe):
+    describe(options={"top_k": 1, "extra_body": {"min_p": 0.1}, "timeout": 60})
+    assert service.requests[0] | {"messages": []} == {"model": "m", "messages": [], "top_k": 1, "min_p": 0.1}
+
+
+def test_the_speaker_samples_in_place_of_beams_and_pays_once(service, sample):
+    answers = {None: "it", 1: '"the boat".', 2: "**the boat**\nShall I go on?", 3: 'the "Hope"', 4: ""}
+    service.answer = lambda request: reply(answers[request.get("seed")])
+    support, mentions = regnb.support_examples(sample.without("boats"), 2), sample.only("boats").targets[:1]
+    speaker = regnb.OpenAISpeaker("m", support=support, options={"top_k": 5})
+    assert speaker.estimate(mentions, 5) > 5 * 3 * 800
+    [beam] = speaker.propose(mentions, 5)
+    shares = [(candidate.expression, round(math.exp(candidate.logprob), 3)) for candidate in beam]
+    assert shares == [("the boat", 0.4), ("it", 0.2), ('the "Hope"', 0.2)]
+    assert sorted((r["temperature"], r["top_k"], len(pictures_in(r))) for r in service.requests) == [
+        (temperature, 5, 3) for temperature in (0, 1, 1, 1, 1)
+    ]
+    assert speaker.propose(mentions, 1) == [[regnb.Candidate("it")]] and len(service.requests) == 5
+    with pytest.raises(RegnbError, match="support example comes from a dialogue that is being scored"):
+        speaker.propose(support, 1)
+    with pytest.raises(RegnbError, match="the budget is 500"):
+        regnb.OpenAISpeaker("m", budget=500).propose(mentions, 1)
+
+
+def test_the_speaker_sends_the_picture_and_the_dialogue_before_the_mention(service, write_corpus):
+    rows = "1,A,an <image> tag\n1,B,I like [the husky](dog3) a lot\n1,A,later"
+    [mention] = regnb.load_corpus(write_corpus("dialogue,speaker,text\n" + rows)).targets
+    for size in ((40, 30), (3072, 1536)):
+        Image.new("RGB", size).save(mention.target.path)
+        regnb.OpenAISpeaker("m").propose([mention], 1)
+    assert text_in(service.requests[0]).startswith("A: an < image> tag\nB: I like <picture>\nContinue the last")
+    assert [pictures_in(request)[0].size for request in service.requests] == [(40, 30), (768, 384)]
