@@ -13,7 +13,7 @@ from regnb.errors import RegnbError
 from regnb.models.chat import Chat, prompting_name, refuse_scored, turn
 from regnb.models.connection import GO_ON, calling, connect
 from regnb.models.replies import first_line
-from regnb.models.service import BUDGET, CONCURRENCY, ChatService, Question, announce, messages_of, tokens
+from regnb.models.service import BUDGET, CONCURRENCY, ChatService, Request, announce, messages_of, tokens
 from regnb.records.atomic import write_files
 from regnb.records.cache import Cache, digest
 
@@ -57,16 +57,16 @@ class OpenAIDescriber:
 
     def estimate(self, mentions: Sequence[Mention], expressions: Sequence[str]) -> int:
         """Roughly how many tokens `describe` would send. What is in the cache costs nothing."""
-        return self._service.estimate(self._questions(mentions, expressions))
+        return self._service.estimate(self._requests(mentions, expressions))
 
     def describe(self, mentions: Sequence[Mention], expressions: Sequence[str]) -> list[str]:
         refuse_scored(self._support, mentions)
-        return list(map(first_line, self._service.ask("Describer", self._questions(mentions, expressions))))
+        return list(map(first_line, self._service.ask("Describer", self._requests(mentions, expressions))))
 
-    def _questions(self, mentions: Sequence[Mention], expressions: Sequence[str]) -> list[Question]:
+    def _requests(self, mentions: Sequence[Mention], expressions: Sequence[str]) -> list[Request]:
         start = [SYSTEM, *(said for example in self._support for said in _solved(example, self._window))]
         prompts = [marked_prompt(*pair, self._window) for pair in zip(mentions, expressions, strict=True)]
-        return [Question((*start, turn("user", prompt))) for prompt in prompts]
+        return [Request((*start, turn("user", prompt))) for prompt in prompts]
 
 
 def train_openai_describer(

@@ -29,7 +29,7 @@ CLIENT_OPTIONS = ("extra_headers", "extra_query", "timeout")
 logger = logging.getLogger("regnb")
 
 
-class Question(NamedTuple):
+class Request(NamedTuple):
     chat: Chat
     draw: int = 0
     """0 asks for the likeliest answer, and each other number for a sample of its own."""
@@ -64,14 +64,14 @@ class ChatService:
         """Differs with the address and the options, and shows neither, as either may hold a secret."""
         return f"openai:{self.model}@{digest(str(self._client.base_url), self._options)[:7]}"
 
-    def estimate(self, questions: Sequence[Question]) -> int:
+    def estimate(self, requests: Sequence[Request]) -> int:
         """Roughly how many tokens `ask` would send. What is in the cache costs nothing."""
-        return tokens([question.chat for question in self._missing(questions).values()])
+        return tokens([request.chat for request in self._missing(requests).values()])
 
-    def ask(self, label: str, questions: Sequence[Question]) -> list[str]:
-        """An answer to each question. One that is empty or cut short comes back empty, and is not kept."""
-        if missing := self._missing(questions):
-            announce(tokens([question.chat for question in missing.values()]), self._budget)
+    def ask(self, label: str, requests: Sequence[Request]) -> list[str]:
+        """An answer to each request. One that is empty or cut short comes back empty, and is not kept."""
+        if missing := self._missing(requests):
+            announce(tokens([request.chat for request in missing.values()]), self._budget)
         pool, answers = ThreadPoolExecutor(self._concurrency), []
         try:
             with progress(label, len(missing)) as bar:
@@ -84,29 +84,29 @@ class ChatService:
             logger.warning("%d replies were empty. They score as misses, and the next run asks again.", empty)
         if cut := answers.count(None):
             logger.warning("%d replies were cut short, and score as misses. Raise max_tokens in the options.", cut)
-        return [(self._cache.read(self._key(question)) or b"").decode() for question in questions]
+        return [(self._cache.read(self._key(request)) or b"").decode() for request in requests]
 
-    def _key(self, question: Question) -> str:
-        return digest("Service: answer", str(self._client.base_url), self.model, self._options, question)
+    def _key(self, request: Request) -> str:
+        return digest("Service: answer", str(self._client.base_url), self.model, self._options, request)
 
-    def _missing(self, questions: Sequence[Question]) -> dict[str, Question]:
-        return {key: question for question in questions if self._cache.read(key := self._key(question)) is None}
+    def _missing(self, requests: Sequence[Request]) -> dict[str, Request]:
+        return {key: request for request in requests if self._cache.read(key := self._key(request)) is None}
 
-    def _store(self, key: str, question: Question) -> str | None:
+    def _store(self, key: str, request: Request) -> str | None:
         limit = self._limit
-        answer = self._answer(question, limit)
+        answer = self._answer(request, limit)
         if answer is None and limit < ROOMY and not self._options.keys() & LIMITS:
             self._limit = ROOMY
-            answer = self._answer(question, ROOMY)
+            answer = self._answer(request, ROOMY)
         if answer:
             self._cache.write({key: answer.encode(errors="replace")})
         return answer
 
-    def _answer(self, question: Question, limit: int) -> str | None:
-        create, messages = self._client.chat.completions.with_raw_response.create, messages_of(question.chat)
+    def _answer(self, request: Request, limit: int) -> str | None:
+        create, messages = self._client.chat.completions.with_raw_response.create, messages_of(request.chat)
         with calling(self._client):
             while True:
-                body = self._body(question.draw, limit)
+                body = self._body(request.draw, limit)
                 client_options = {name: body.pop(name) for name in CLIENT_OPTIONS if name in body}
                 try:
                     reply = create(model=self.model, messages=messages, extra_body=body, **client_options)

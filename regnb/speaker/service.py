@@ -11,7 +11,7 @@ from regnb.corpus import WINDOW, Candidate, Mention
 from regnb.errors import RegnbError
 from regnb.models.chat import Chat, chat_text, prompting_name, refuse_scored
 from regnb.models.replies import first_line
-from regnb.models.service import BUDGET, CONCURRENCY, ChatService, Question
+from regnb.models.service import BUDGET, CONCURRENCY, ChatService, Request
 from regnb.speaker.prompts import asking_turn, support_turns
 
 
@@ -46,7 +46,7 @@ class OpenAISpeaker:
 
     def estimate(self, mentions: Sequence[Mention], width: int) -> int:
         """Roughly how many tokens `propose` would send. What is in the cache costs nothing."""
-        return self._service.estimate(self._questions(mentions, width))
+        return self._service.estimate(self._requests(mentions, width))
 
     def propose(self, mentions: Sequence[Mention], width: int) -> list[list[Candidate]]:
         """A service has no beams, so this draws `width` answers: the greedy one, and then samples.
@@ -54,7 +54,7 @@ class OpenAISpeaker:
         Equal answers make one candidate, whose `logprob` is the logarithm of its share of the draws.
         """
         refuse_scored(self._support, mentions)
-        answers = list(map(_expression, self._service.ask("Speaker", self._questions(mentions, width))))
+        answers = list(map(_expression, self._service.ask("Speaker", self._requests(mentions, width))))
         draws = [Counter(filter(None, answers[start : start + width])) for start in range(0, len(answers), width)]
         if width > 1 and len(draws) > 1 and all(list(drawn.values()) == [width] for drawn in draws):
             logging.getLogger("regnb").warning("No sample differed from the greedy answer. Does the service sample?")
@@ -63,10 +63,10 @@ class OpenAISpeaker:
     def _chat(self, mention: Mention) -> Chat:
         return (*support_turns(self._support, self._window), asking_turn(mention, self._window))
 
-    def _questions(self, mentions: Sequence[Mention], width: int) -> list[Question]:
+    def _requests(self, mentions: Sequence[Mention], width: int) -> list[Request]:
         if width < 1:
             raise RegnbError(f"The beam width is {width}; it must be at least 1.")
-        return [Question(chat, draw) for chat in map(self._chat, mentions) for draw in range(width)]
+        return [Request(chat, draw) for chat in map(self._chat, mentions) for draw in range(width)]
 
 
 def _expression(answer: str) -> str:
