@@ -3,18 +3,17 @@
 import logging
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import papermill
 
-from regnb.errors import RegnbError, needs_extra
+from regnb.errors import RegnbError
 from regnb.records.atomic import write_files, writing
 from regnb.records.tables import read_results, write_results
 from regnb.runs.grid import Cell, read_grid
+from regnb.runs.slurm import on_slurm
 
 FINISHED, SUMMARY = "finished", "summary.jsonl"
-SLURM_DEFAULTS = {"job_name": "regnb", "time": 240, "cpus_per_task": 2}
 
 logger = logging.getLogger("regnb")
 
@@ -32,7 +31,7 @@ class Sweep:
 def sweep(path: Path, slurm: bool = False) -> Sweep:
     grid, folder, cells = read_grid(path)
     todo = [cell for cell in cells if not (cell.folder / FINISHED).exists()]
-    causes = _on_slurm(todo, folder, grid.slurm) if slurm and todo else [run_cell(cell) for cell in todo]
+    causes = on_slurm(run_cell, todo, folder / "slurm", grid.slurm) if slurm and todo else list(map(run_cell, todo))
     failed = {str(cell.folder / cell.notebook.name): cause for cell, cause in zip(todo, causes, strict=True) if cause}
 
     tables = [_labelled(cell) for cell in cells if (cell.folder / FINISHED).exists()]
@@ -64,26 +63,6 @@ def run_cell(cell: Cell) -> str | None:
     except (RegnbError, RuntimeError) as error:  # a kernel that was killed, for memory say, is a RuntimeError
         return str(error)
     return None
-
-
-def _on_slurm(cells: list[Cell], folder: Path, options: dict[str, Any]) -> list[str | None]:
-    with needs_extra("slurm"):
-        import submitit
-        from submitit.core.utils import FailedSubmissionError, UncompletedJobError
-    try:
-        executor = submitit.SlurmExecutor(folder / "slurm")
-        executor.update_parameters(**SLURM_DEFAULTS | options)
-        jobs = executor.map_array(run_cell, cells)
-    except (RuntimeError, ValueError, FailedSubmissionError) as error:
-        raise RegnbError(f"Slurm did not take the sweep: {error}") from error
-    logger.info("Submitted %d cells as job %s.", len(jobs), jobs[0].job_id.partition("_")[0])
-    causes = []
-    for job in jobs:
-        try:
-            causes.append(job.result())
-        except UncompletedJobError:
-            causes.append(f"Slurm job {job.job_id} did not complete; see {job.paths.stderr}.")
-    return causes
 
 
 def _labelled(cell: Cell) -> pd.DataFrame:
