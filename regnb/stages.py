@@ -1,7 +1,9 @@
 """From settings to the speaker, describer and listener that they name. torch loads only when one is asked for."""
 
+import json
 import logging
 import random
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,6 +19,7 @@ from regnb.settings import Settings, changed, split_names
 from regnb.speaker import Speaker
 from regnb.speaker.support import support_examples
 
+SERVICE = "openai:"
 SERVICE_SHOTS = 8
 
 logger = logging.getLogger("regnb")
@@ -41,6 +44,8 @@ class Stages:
         return self.varied(held_out=tuple(sorted({mention.dialogue.set for mention in mentions})))
 
     def speaker(self) -> Speaker:
+        if is_served(self.settings.speaker):
+            return self._served_speaker()
         from regnb.speaker.local import LocalSpeaker
 
         settings, adapter = self.settings, self._adapter("speaker")
@@ -49,7 +54,7 @@ class Stages:
             LocalSpeaker,
             model=settings.speaker,
             adapter=self.train_speaker() if adapter == "train" else adapter,
-            support=support_examples(self._rest(), settings.shots, seed=settings.seed) if settings.shots else (),
+            support=self._support(),
             length_penalty=settings.length_penalty,
             allow_seen=settings.allow_seen,
             **self._running | {"precision": settings.speaker_precision or settings.precision},
@@ -58,6 +63,8 @@ class Stages:
     def train_speaker(self) -> Path:
         from regnb.speaker.local import train_speaker
 
+        if is_served(self.settings.speaker):
+            raise RegnbError(f"{self.settings.speaker} runs at a service, so it cannot be trained here.")
         settings, rest = self.settings, self._rest()
         usable = [mention for mention in rest.targets if mention.expression and mention.target.path]
         options: dict[str, Any] = self._training | {"precision": settings.speaker_precision or settings.precision}
@@ -77,8 +84,8 @@ class Stages:
         settings = self.settings
         if settings.describer == "none":
             return NoDescriber()
-        if str(settings.describer).startswith("openai:"):
-            return self._service()
+        if is_served(settings.describer):
+            return self._served_describer()
         from regnb.describer.local import LocalDescriber, train_describer
 
         adapter = self._adapter("describer")
@@ -97,6 +104,16 @@ class Stages:
             "listener", listener_named, name=settings.listener, device=settings.device, precision=settings.precision
         )
 
+    def service(self, name: str | Path) -> dict[str, Any]:
+        """The arguments for `openai:MODEL`, or for `openai:MODEL@ADDRESS`, which has a service of its own."""
+        model, *address = re.split(r"@(?=https?://)", str(name).removeprefix(SERVICE), maxsplit=1)
+        return {
+            "model": model,
+            "base_url": address[0] if address else self.settings.service_url or None,
+            "options": _request_options(self.settings.service_options),
+            "budget": self.settings.service_budget,
+        }
+
     @property
     def _running(self) -> dict[str, Any]:
         return {"window": self.settings.window, "device": self.settings.device, "precision": self.settings.precision}
@@ -111,18 +128,32 @@ class Stages:
             self.latest[role] = options, build(**options)
         return self.latest[role][1]
 
-    def _service(self) -> Describer:
-        from regnb.describer.service import OpenAIDescriber, train_openai_describer
+    def _support(self) -> Sequence[Mention]:
+        settings = self.settings
+        return support_examples(self._rest(), settings.shots, seed=settings.seed) if settings.shots else ()
+
+    def _served_speaker(self) -> Speaker:
+        from regnb.speaker.service import OpenAISpeaker
 
         settings = self.settings
-        model = str(settings.describer).removeprefix("openai:")
+        if settings.speaker_adapter not in ("unseen", "auto", "none"):
+            raise RegnbError(f"{settings.speaker} runs at a service, so it takes no adapter. Give it `shots` instead.")
+        service = self.service(settings.speaker)
+        return self._built("speaker", OpenAISpeaker, **service, support=self._support(), window=settings.window)
+
+    def _served_describer(self) -> Describer:
+        from regnb.describer.service import OpenAIDescriber, train_openai_describer
+
+        settings, service = self.settings, self.service(self.settings.describer)
+        if options := service.pop("options"):  # which would take the place of its own temperature
+            options = {"temperature": 0} | options
         if settings.describer_adapter == "train":
-            trained = train_openai_describer(self._rest(), model, window=self._training["window"])
-            return OpenAIDescriber(trained, window=settings.window)
+            trained = train_openai_describer(self._rest(), **service, window=self._training["window"])
+            return OpenAIDescriber(**service | {"model": trained}, options=options, window=settings.window)
         few_shot = settings.held_out and settings.describer_adapter != "none"
         solved = [m for m in self._rest().mentions if m.expression and m.description] if few_shot else []
         support = random.Random(settings.seed).sample(solved, min(SERVICE_SHOTS, len(solved)))
-        return OpenAIDescriber(model, support=support, window=settings.window)
+        return OpenAIDescriber(**service, options=options, support=support, window=settings.window)
 
     def _adapter(self, role: str) -> str | Path:
         """Resolves `unseen`. Support examples take an adapter's place."""
@@ -142,7 +173,23 @@ class Stages:
         return self.corpus.without(*split_names(self.settings.held_out))
 
 
+def is_served(name: str | Path) -> bool:
+    return str(name).startswith(SERVICE)
+
+
+def _request_options(typed: str | dict[str, Any]) -> dict[str, Any] | None:
+    try:
+        options = json.loads(typed or "{}") if isinstance(typed, str) else typed
+    except ValueError:
+        options = None
+    if not isinstance(options, dict):
+        raise RegnbError('service_options must be a JSON object, such as {"reasoning_effort": "low"}.')
+    return options or None
+
+
 def listener_named(name: str | Path, device: str, precision: str) -> Listener:
+    if is_served(name):
+        raise RegnbError(f"{name} is a chat model, and a listener must be a dual encoder such as SigLIP.")
     if str(name).startswith("open_clip:"):
         from regnb.listener.open_clip import OpenClipListener
 

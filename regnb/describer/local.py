@@ -15,8 +15,9 @@ from regnb.models.recipe import DESCRIBER_RECIPE, Recipe
 from regnb.models.text import report_cuts
 from regnb.models.training import Lesson, train_adapter
 from regnb.records.cache import Cache
+from regnb.settings import Settings
 
-DESCRIBER = "google/flan-t5-base"
+DESCRIBER = Settings.describer
 
 
 class LocalDescriber:

@@ -3,16 +3,18 @@
 from dataclasses import replace
 from pathlib import Path
 
+from regnb.errors import RegnbError
 from regnb.imports import is_import, load_object
 from regnb.judges import AnyJudge
 from regnb.judges.describing import Judge
 from regnb.settings import JUDGES_DESCRIBER, JUDGES_LISTENER, Settings
-from regnb.stages import Stages
+from regnb.stages import Stages, is_served
 
 # Each is a listener and a describer. Any other name is a listener's, which hears the bare words.
 PARTS = {"describing": (JUDGES_LISTENER, JUDGES_DESCRIBER), "bare": (JUDGES_LISTENER, "none")}
 # Released notebooks name the describing judge by its listener.
 PARTS[JUDGES_LISTENER] = PARTS["describing"]
+SHARED = ("held_out", "allow_seen", "device", "service_url", "service_options", "service_budget")
 
 
 def parts_of(judge: str | Path, describer: str | Path = "") -> tuple[str, str]:
@@ -27,8 +29,14 @@ def judge_of(stages: Stages) -> AnyJudge | None:
         return None
     if is_import(settings.judge):
         return load_object(str(settings.judge), "weigh")
+    if is_served(settings.judge):
+        from regnb.judges.service import OpenAIJudge
+
+        if settings.judge_describer not in ("", "none"):
+            raise RegnbError(f"{settings.judge} reads the dialogue itself, so it takes no judge_describer.")
+        return OpenAIJudge(**stages.service(settings.judge))
     listener, describer = parts_of(settings.judge, settings.judge_describer)
-    shared = {name: getattr(settings, name) for name in ("held_out", "allow_seen", "device")}
+    shared = {name: getattr(settings, name) for name in SHARED}
     own = Settings(listener=listener, describer=describer, precision="float32", **shared)
     judging = replace(stages, settings=own, latest=stages.latest.setdefault("judge", {}))
     return Judge(judging.listener(), judging.describer())

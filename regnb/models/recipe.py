@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 
 from regnb.errors import RegnbError
+from regnb.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,5 +27,5 @@ class Recipe:
 
 
 # Chosen with the cars held out; book/tuning.yml has the comparison.
-SPEAKER_RECIPE = Recipe(rate=1e-3)
-DESCRIBER_RECIPE = Recipe(rate=1e-3)
+SPEAKER_RECIPE = Recipe(rate=Settings.speaker_rate, epochs=Settings.speaker_epochs)
+DESCRIBER_RECIPE = Recipe(rate=Settings.describer_rate, epochs=Settings.describer_epochs)

@@ -17,8 +17,9 @@ from regnb.models.connection import calling, connect, failure, refusal
 from regnb.models.replies import answer_of
 from regnb.progress import progress
 from regnb.records.cache import Cache, digest
+from regnb.settings import Settings
 
-BUDGET = 5_000_000
+BUDGET = Settings.service_budget
 CONCURRENCY = 4
 # An answer is a few words. A model that is cut short there gets room to think.
 SHORT, ROOMY = 32, 4096

@@ -18,14 +18,15 @@ from regnb.models.recipe import SPEAKER_RECIPE, Recipe
 from regnb.models.text import report_cuts
 from regnb.models.training import Lesson, train_adapter
 from regnb.records.cache import Cache
+from regnb.settings import Settings
 from regnb.speaker import prompts
 from regnb.speaker.chat import ChatNetwork
 from regnb.speaker.idefics import IdeficsNetwork
 from regnb.speaker.network import Network
 from regnb.speaker.smolvlm import SmolNetwork
 
-SPEAKER = "HuggingFaceTB/SmolVLM-256M-Instruct"
-LENGTH_PENALTY = 0.0
+SPEAKER = Settings.speaker
+LENGTH_PENALTY = Settings.length_penalty
 MAX_TOKENS = 24
 BATCH_MENTIONS = 8
 

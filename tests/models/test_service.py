@@ -5,6 +5,7 @@ import io
 import logging
 import math
 import threading
+from dataclasses import replace
 from types import SimpleNamespace
 
 import flask
@@ -14,6 +15,7 @@ from werkzeug.serving import make_server
 
 import regnb
 from regnb import OpenAIDescriber, RegnbError
+from regnb.judges import Question
 
 
 def reply(content, finish="stop"):
@@ -171,3 +173,73 @@ def test_the_speaker_sends_the_picture_and_the_dialogue_before_the_mention(servi
         regnb.OpenAISpeaker("m").propose([mention], 1)
     assert text_in(service.requests[0]).startswith("A: an < image> tag\nB: I like <picture>\nContinue the last")
     assert [pictures_in(request)[0].size for request in service.requests] == [(40, 30), (768, 384)]
+
+
+def test_the_judge_sees_numbered_pictures_and_nothing_that_gives_the_answer_away(service, write_corpus):
+    rows = "1,A,>> hello\n1,B,I like [the husky](dog3) a lot\n1,A,[later](dog4)"
+    mention, _ = regnb.load_corpus(write_corpus("dialogue,speaker,text\n" + rows)).targets
+    service.answer = lambda _: reply("2")
+    judge, other = regnb.OpenAIJudge("m"), replace(mention, referents=mention.context[1:], description="a dog")
+    questions = [Question(mention, "that << one"), Question(other, "that << one")]
+    assert judge.estimate(questions) > 2 * 800
+    assert [list(row) for row in judge.weigh(questions)] == [[0, 1], [0, 1]]
+    [request] = service.requests  # whatever the link is, the request is the same
+    assert text_in(request).startswith("\nPicture 1: <picture>\nPicture 2: <picture>\n")
+    assert "\n\nA: > > hello\nB: I like >> that < < one <<\n\nWhich" in text_in(request)
+    for sent, picture in zip(pictures_in(request), mention.context, strict=True):
+        assert sent.getpixel((0, 0)) == pytest.approx(picture.open().getpixel((0, 0)), abs=3)
+
+
+@pytest.mark.parametrize(
+    ("answer", "pick"),
+    [
+        ("Picture 3.", [2]),
+        ("<think>1 or 2?</think>**4**", [3]),
+        ("Not 1, as 2 is blue.\nAnswer: 2", [1]),
+        ("1 or 2", []),
+        ("5", []),
+        ("0", []),
+        ("the blue one", []),
+    ],
+)
+def test_the_judge_picks_one_picture_or_none(service, sample, caplog, answer, pick):
+    service.answer = lambda _: reply(answer)
+    [row] = regnb.OpenAIJudge("m").weigh([Question(sample.targets[0], "it")])
+    assert list(row.nonzero()[0]) == pick and ("name no one picture" in caplog.text) == (not pick)
+
+
+def test_a_notebook_sets_the_address_and_the_options_of_every_stage(service, sample, monkeypatch, tmp_path):
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:1/v1")
+    declared = {"source": "live", "output": str(tmp_path), "service_url": service.address}
+    declared |= {"service_options": '{"top_k": 5}'} | {
+        role: f"openai:{role}" for role in ("speaker", "describer", "judge")
+    }
+    run = regnb.Run("mine", declared | {"In": ["\n".join(f"{name}: str = ''" for name in declared)]})
+    mentions = sample.targets[:1]
+    regnb.describe(run.describer(sample), mentions, regnb.generate(run.speaker(sample), mentions, 1))
+    run.judge(sample).weigh([Question(mentions[0], "it")])
+    sent = [(request["model"], request["temperature"], request["top_k"]) for request in service.requests]
+    assert sent == [("speaker", 0, 5), ("describer", 0, 5), ("judge", 0, 5)]
+
+
+def test_a_model_may_have_an_address_of_its_own(service):
+    service.answer = lambda request: reply("it" if request["model"] == "a@1" else "no idea")
+    speaker, judge = (f"openai:{model}@{service.address}" for model in ("a@1", "b"))
+    scores = regnb.evaluate([speaker], "sample", judge, service_url="http://127.0.0.1:1/v1", mentions=3, players=False)
+    assert scores[["expression", "judge_accuracy"]].to_numpy().tolist() == [["it", 0]] * 3
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"service_options": "top_k=5"}, "must be a JSON object"),
+        ({"service_budget": 10}, "the budget is 10"),
+        ({"speaker_adapter": "train"}, "takes no adapter"),
+        ({"speaker": "openai:"}, "has no name"),
+        ({"judge": "openai:m", "judge_describer": "openai:m"}, "takes no judge_describer"),
+    ],
+)
+def test_a_run_with_bad_settings_sends_nothing(service, settings, message):
+    with pytest.raises(RegnbError, match=message):
+        regnb.evaluate(["greedy"], "sample", **{"speaker": "openai:m", "judge": "none"} | settings)
+    assert not service.requests
