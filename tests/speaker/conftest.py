@@ -65,7 +65,7 @@ def gemma(sample):
     chat = template("<s>", before, "<start_of_image>", "<end_of_turn>\n", "<start_of_turn>model\n")
     config = transformers.Gemma3Config(
         text_config=text | {"head_dim": 16, "sliding_window": 64, "vocab_size": len(tokenizer)},
-        vision_config=VISION,
+        vision_config=VISION | {"vision_use_head": False},
         mm_tokens_per_image=4,
         boi_token_index=tokenizer.boi_token_id,
         eoi_token_index=tokenizer.eoi_token_id,

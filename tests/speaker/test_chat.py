@@ -125,3 +125,13 @@ def test_a_model_without_a_template_is_refused(chat_model, sample, tmp_path):
     folder = shutil.copytree(chat_model("llava"), tmp_path / "base", ignore=shutil.ignore_patterns("chat_template*"))
     with pytest.raises(RegnbError, match="has no chat template"):
         LocalSpeaker(folder).propose(sample.targets[:1], 1)
+
+
+@pytest.mark.parametrize("written", ["the boat<end_of_turn>", "the boat</s>", "the boat.\n\nOr the", "the boat with"])
+def test_an_expression_ends_with_its_turn_or_its_line(chat_model, sample, monkeypatch, written):
+    speaker = LocalSpeaker(chat_model("gemma"))
+    tokens = speaker._network.processor.tokenizer.encode(written, add_special_tokens=False)
+    monkeypatch.setattr("regnb.speaker.chat.generated", lambda *_: [(tokens, -1.0)])
+    [[said]] = speaker.propose(sample.targets[:1], 1)
+    unfinished = written.endswith("with")
+    assert (said.expression.rstrip("."), said.finished) == (written if unfinished else "the boat", not unfinished)
