@@ -148,8 +148,8 @@ class Stages:
         if options := service.pop("options"):  # which would take the place of its own temperature
             options = {"temperature": 0} | options
         if settings.describer_adapter == "train":
-            trained = train_openai_describer(self._rest(), **service, window=self._training["window"])
-            return OpenAIDescriber(**service | {"model": trained}, options=options, window=settings.window)
+            service["model"] = train_openai_describer(self._rest(), **service, window=self._training["window"])
+            return OpenAIDescriber(**service, options=options, window=settings.window)
         few_shot = settings.held_out and settings.describer_adapter != "none"
         solved = [m for m in self._rest().mentions if m.expression and m.description] if few_shot else []
         support = random.Random(settings.seed).sample(solved, min(SERVICE_SHOTS, len(solved)))

@@ -17,7 +17,7 @@ from regnb.models.training import Lesson, train_adapter
 from regnb.records.cache import Cache
 from regnb.settings import Settings
 
-DESCRIBER = Settings.describer
+DESCRIBER = str(Settings.describer)
 
 
 class LocalDescriber:

@@ -25,7 +25,7 @@ from regnb.speaker.idefics import IdeficsNetwork
 from regnb.speaker.network import Network
 from regnb.speaker.smolvlm import SmolNetwork
 
-SPEAKER = Settings.speaker
+SPEAKER = str(Settings.speaker)
 LENGTH_PENALTY = Settings.length_penalty
 MAX_TOKENS = 24
 BATCH_MENTIONS = 8
