@@ -32,6 +32,7 @@ dependencies:
   - psutil
   - pydantic>=2.7
   - pyyaml
+  - requests
   - rouge-score
   - sacrebleu>=2.4
   - scipy>=1.15

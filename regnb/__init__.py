@@ -14,6 +14,7 @@ _HOMES = {
     "errors": ["RegnbError"],
     "explorer": ["Explorer", "Selection"],
     "judges.describing": ["Judge"],
+    "judges.service": ["OpenAIJudge"],
     "listener": ["Listener"],
     "listener.local": ["LocalListener"],
     "listener.open_clip": ["OpenClipListener"],
@@ -33,6 +34,7 @@ _HOMES = {
     "settings": ["Settings"],
     "speaker": ["Speaker"],
     "speaker.local": ["LocalSpeaker", "train_speaker"],
+    "speaker.service": ["OpenAISpeaker"],
     "speaker.support": ["support_examples"],
     "systems": ["System", "Variant"],
 }

@@ -51,6 +51,13 @@ class Settings:
     judge: str | Path = "following"
     judge_describer: str | Path = ""
 
+    service_url: str = ""
+    """The address for every `openai:MODEL`. Empty for `OPENAI_BASE_URL`, or else OpenAI's own."""
+    service_options: str | dict[str, Any] = ""
+    """What goes into every request to a service, as a mapping or as JSON."""
+    service_budget: Count = 5_000_000
+    """How many tokens one stage may send for one system and fold."""
+
     window: Count = 7
     training_window: Count | None = None
     """The window that adapters are trained with, if it is not `window`."""

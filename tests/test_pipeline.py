@@ -115,9 +115,9 @@ def test_a_long_history_loses_its_start_and_the_run_says_how_often(
     monkeypatch.setattr(logging.getLogger("regnb"), "propagate", False)
     rows = [f"{start},A,{start} {'and so on ' * 300}take [it](dog3)" for start in ("one", "two")] + ["3,A,[it](dog3)"]
     mentions = regnb.load_corpus(write_corpus("\n".join(["dialogue,speaker,text", *rows]))).targets
-    first, second, _ = regnb.LocalSpeaker(tiny_speaker, precision="float32").propose(mentions, 1)
+    first, second, _ = regnb.LocalSpeaker(tiny_speaker, adapter=None, precision="float32").propose(mentions, 1)
     assert first[0].expression == second[0].expression
-    regnb.LocalDescriber(tiny_describer).describe(mentions, ["it"] * 3)
+    regnb.LocalDescriber(tiny_describer, adapter=None).describe(mentions, ["it"] * 3)
     assert [message[:26] for message in caplog.messages] == ["2 of the speaker's 3 promp", "2 of the describer's 3 pro"]
 
 

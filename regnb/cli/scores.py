@@ -20,7 +20,7 @@ from regnb.settings import NAMES, Settings, changed, split_names
 # The settings that are flags of `compare`, beside those that have a line of help of their own.
 FLAGS = (
     *("speaker", "speaker_adapter", "shots", "beam_width", "describer", "describer_adapter", "listener"),
-    *("judge_describer", "weight", "window", "seed", "unit"),
+    *("judge_describer", "weight", "window", "seed", "unit", "service_url", "service_options", "service_budget"),
 )
 
 logger = logging.getLogger("regnb")
@@ -94,12 +94,12 @@ def add_commands(commands: Any) -> None:
     sub = command(commands, compare, "Compare systems before one judge.", pictures=True, precision=Settings.precision)
     systems = (
         "human, greedy, top-1, max-disc, rerank, best, released-rerank and the like, a control, "
-        "a table with the columns mention and expression, or module:object"
+        "speaker:MODEL, openai:MODEL, a table with the columns mention and expression, or module:object"
     )
     sub.add_argument("systems", nargs="+", metavar="[NAME=]SYSTEM", help=systems)
     sub.add_argument("--corpus", default="agos", help=f"{CORPUS} (default: agos)")
     _add_extent(sub)
-    judges = "following, describing, bare, none, a listener's model or module:object (default: %(default)s)"
+    judges = "following (the default), describing, bare, none, a listener's model, openai:MODEL or module:object"
     sub.add_argument("--judge", default=Settings.judge, help=judges)
     sub.add_argument("--baseline", metavar="SYSTEM", help="the system that gaps are measured from (default: human)")
     sub.add_argument("--common", action="store_true", help="score only the mentions that every file has exactly once")

@@ -25,6 +25,16 @@ Item = TypeVar("Item")
 OneOrMore = Annotated[list[Item], Field(min_length=1), BeforeValidator(lambda x: x if isinstance(x, list) else [x])]
 
 
+class _Loader(yaml.SafeLoader):
+    """Keeps `4:00:00` as typed, where YAML reads a number in base 60."""
+
+    def number(self, node: yaml.ScalarNode) -> int | str:
+        return node.value if ":" in node.value else self.construct_yaml_int(node)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.number)
+
+
 class Grid(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -48,7 +58,7 @@ class Cell:
 def read_grid(path: Path) -> tuple[Grid, Path, list[Cell]]:
     """The file's settings, the sweep's folder and its cells. Paths in the file start from the file's own folder."""
     try:
-        grid = Grid.model_validate(yaml.safe_load(read_text(path)))
+        grid = Grid.model_validate(yaml.load(read_text(path), _Loader))
     except yaml.YAMLError as error:
         raise RegnbError(f"{path}: not YAML: {' '.join(str(error).split())}") from error
     except ValidationError as error:

@@ -13,7 +13,7 @@ from regnb.runs.shipped import RESULTS
 from regnb.settings import split_names
 
 # These change where and how a run happens, or what it makes of its tables, but not which tables it needs.
-INCIDENTAL = {"source", "output", "device", "precision", "example", "weight", "unit", "preset"}
+INCIDENTAL = {"source", "output", "device", "precision", "example", "weight", "unit", "preset", "service_budget"}
 # Left empty, these ask for everything: in a recorded run, everything that was recorded.
 EXTENT = {"held_out", "mentions", "training_mentions", "results", "systems"}
 JUDGE = {"judge", "judge_describer"}

@@ -12,7 +12,7 @@ from regnb.errors import RegnbError
 from regnb.imports import is_import, load_object, with_method
 from regnb.records.outputs import read_expressions
 from regnb.settings import suggestion
-from regnb.stages import Stages
+from regnb.stages import Stages, is_served
 from regnb.systems import System, Variant
 from regnb.systems.best import Best
 from regnb.systems.controls import Always, LastName, LongCaption, OtherPicture, ShuffledHistory
@@ -76,6 +76,12 @@ def _resolve(entry: Any, stages: Stages) -> Mapping[str, System]:
             return {str(entry): NAMED[str(entry)](stages)}
         if (path := Path(entry).expanduser()).exists():
             return by_system(read_expressions(path, stages.corpus), path, path.stem)
+        if is_served(entry):
+            return {str(entry): Likeliest(stages.varied(speaker=entry, speaker_adapter="none"), 1)}
+        if (model := str(entry).removeprefix("speaker:")) != str(entry):
+            adapter = stages.settings.speaker_adapter
+            own = stages.varied(speaker=model, speaker_adapter="none" if adapter == "unseen" else adapter)
+            return {str(entry): Likeliest(own, 1)}
         if not is_import(entry):
             raise RegnbError(f"{str(entry)!r} is neither a file nor a system. {suggestion(str(entry), list(NAMED))}")
         system = load_object(str(entry), "choose")
