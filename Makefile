@@ -39,7 +39,7 @@ $(INSTALLED): pyproject.toml
 	$(BIN)/pip install --quiet --no-compile --editable ".[all]"
 	touch $@
 
-# The rest needs AGOS. Each rule skips what exists: delete a folder to compute it again.
+# The rest needs the corpora. Each rule skips what exists: delete a folder to compute it again.
 JUDGE = $(shell $(BIN)/python -c "from regnb.settings import JUDGES_DESCRIBER; print(JUDGES_DESCRIBER)")
 
 adapters: regnb/adapters/speaker regnb/adapters/describer regnb/adapters/judge regnb/adapters/best
@@ -55,12 +55,9 @@ regnb/adapters/%: | $(INSTALLED)
 	$(BIN)/regnb train $* agos --held-out dogs --output $@
 
 results: $(addprefix book/results/,$(addsuffix /summary.jsonl,data tuning pipeline-sample pipeline-dogs pipeline-cars \
-	describer in-context fine-tuning ablations length situated best groups) reproduction/released.jsonl try-it/heard.jsonl speed.csv \
-	leaderboard.csv)
+	describer in-context fine-tuning ablations length situated best groups leaderboard-dogs photobook) reproduction/released.jsonl try-it/heard.jsonl speed.csv)
 
 RECORD = mkdir -p outputs && $(PAPERMILL) notebooks/$(1).ipynb outputs/$(notdir $(@D)).ipynb -p output $(@D)
-RECORD_CSV = mkdir -p outputs && $(PAPERMILL) notebooks/$(1).ipynb outputs/$(1).ipynb -p output $(basename $@) $(2) \
-	&& mv $(basename $@)/$(@F) $@
 JUDGED = $(RECORD) -p judge describing
 FOLDS := $(addprefix book/results/pipeline-,dogs/summary.jsonl cars/summary.jsonl)
 FROM_FOLDS := -p results book/results/pipeline-dogs,book/results/pipeline-cars
@@ -99,12 +96,12 @@ book/results/ablations/summary.jsonl: | $(FOLDS)
 book/results/length/summary.jsonl: | $(FOLDS) book/results/pipeline-sample/summary.jsonl
 	$(call RECORD,07-length) $(FROM_FOLDS)
 
-book/results/reproduction/released.jsonl: | $(FOLDS) book/results/leaderboard.csv \
-		book/results/describer/summary.jsonl book/results/in-context/summary.jsonl
+book/results/reproduction/released.jsonl: | $(FOLDS) book/results/describer/summary.jsonl book/results/in-context/summary.jsonl
 	$(call RECORD,08-reproduction)
 
 book/results/speed.csv: | adapters
-	$(call RECORD_CSV,09-speed)
+	mkdir -p outputs && $(PAPERMILL) notebooks/09-speed.ipynb outputs/speed.ipynb -p output $(@D)/speed
+	cp $(@D)/speed/speed.csv $@
 
 book/results/situated/summary.jsonl: | $(FOLDS)
 	$(call RECORD,10-situated)
@@ -112,10 +109,17 @@ book/results/situated/summary.jsonl: | $(FOLDS)
 book/results/try-it/heard.jsonl: | adapters
 	$(call RECORD,12-try-it)
 
-book/results/leaderboard.csv: | $(FOLDS) adapters
-	$(call RECORD_CSV,13-leaderboard,$(FROM_FOLDS))
+book/results/leaderboard-dogs/summary.jsonl: | book/results/leaderboard-photobook/scores.jsonl adapters
+	$(call RECORD,13-leaderboard) -p held_out dogs
 
-book/results/best/summary.jsonl: | book/results/leaderboard.csv
+# The paper's four systems are left out here, as they take an hour more.
+book/results/leaderboard-photobook/scores.jsonl: | adapters
+	$(call RECORD,13-leaderboard) -p corpus photobook -p held_out test -p systems best
+
+book/results/photobook/summary.jsonl: | $(INSTALLED)
+	$(call RECORD,16-photobook)
+
+book/results/best/summary.jsonl: | adapters
 	$(call RECORD,14-best)
 
 book/results/groups/summary.jsonl: | adapters
