@@ -2,14 +2,21 @@
 
 import json
 import os
+import re
 import unicodedata
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import pooch
 
 from regnb.errors import RegnbError
+
+MAX_BYTES = 200_000_000
+UNCOMPUTED = "#FORMULA!"
+"""Stands for a workbook's formula that has no stored result."""
+SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def data_folder() -> Path:
@@ -18,13 +25,14 @@ def data_folder() -> Path:
 
 
 def tidy(typed: str) -> str:
-    """Make equal what looks equal: macOS decomposes accents, and pasted text brings no-break spaces."""
-    return unicodedata.normalize("NFC", typed).replace("\N{NO-BREAK SPACE}", " ").strip()
+    """Make equal what looks equal: macOS decomposes accents, and pasted text brings unseen spaces."""
+    spaced = unicodedata.normalize("NFC", typed).replace("\N{NO-BREAK SPACE}", " ")
+    return spaced.strip().strip("\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}").strip()
 
 
 def read_text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_text(encoding="utf-8-sig").replace("\n\ufeff", "\n")  # joined files each bring a mark
     except OSError as error:
         raise RegnbError(f"{path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
@@ -32,15 +40,29 @@ def read_text(path: Path) -> str:
         raise RegnbError(f"{path}, row {row}: the text is not UTF-8. Save the file again as UTF-8.") from error
 
 
-def read_json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object of a JSON Lines file with its row number."""
+def read_json_lines(path: Path, numbers: Callable[[str], Any] = float) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object of a JSON Lines file with its row number. NaN, which Python writes for a missing value, is None."""
+    decoder = json.JSONDecoder(
+        parse_float=numbers, parse_constant=lambda name: None if name == "NaN" else float(name), object_pairs_hook=_once
+    )
     for row, line in enumerate(read_text(path).split("\n"), start=1):
         if not line.strip():
             continue
         try:
-            record = json.loads(line)
+            record = decoder.decode(line)
         except json.JSONDecodeError as error:
             raise RegnbError(f"{path}, row {row}: not JSON Lines ({error.msg}).") from error
+        except (ValueError, RecursionError) as error:
+            raise RegnbError(f"{path}, row {row}: {error}.") from error
         if not isinstance(record, dict):
             raise RegnbError(f"{path}, row {row}: expected one JSON object a line.")
+        if "\\ud" in line.lower() and (half := SURROGATE.search(json.dumps(record, ensure_ascii=False))):
+            raise RegnbError(f"{path}, row {row}: {half[0]!a} is half of a character, such as a cut emoji. Delete it.")
         yield row, record
+
+
+def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        raise ValueError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} comes twice")
+    return record

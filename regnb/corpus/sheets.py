@@ -1,90 +1,186 @@
-"""Rows of a spreadsheet as people save it, every cell as text."""
+"""Rows of a table as people save it and paste it together, every cell as text."""
 
-import csv
-import io
-from collections.abc import Iterator, Sequence
-from itertools import islice
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import dropwhile, islice
 from pathlib import Path
-from zipfile import BadZipFile
+from typing import NamedTuple
 
-from regnb.corpus.files import read_json_lines, read_text, tidy
+from regnb.corpus.files import MAX_BYTES, UNCOMPUTED, read_json_lines, read_text, tidy
+from regnb.corpus.headers import column_name, read_header
+from regnb.corpus.names import whole
+from regnb.corpus.separated import SEPARATORS, split_rows
 from regnb.errors import RegnbError
 
-MAX_BYTES = 200_000_000
 HEADER_WITHIN = 20
+WORKBOOKS = (".xlsx", ".xlsm")
+FAULTS = {UNCOMPUTED: "a formula that was never computed"} | {
+    code: f"the spreadsheet error {code}"
+    for code in ("#DIV/0!", "#ERROR!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!", "#CALC!")
+}
+
+logger = logging.getLogger("regnb")
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a row is. In a message it follows the word "row"."""
+
+    number: int
+    """As a spreadsheet shows it."""
+    sheet: str = ""
+    """Empty unless the workbook has several."""
+
+    def __str__(self) -> str:
+        return f"{self.number} of sheet {self.sheet!r}" if self.sheet else str(self.number)
+
+
+class Line(NamedTuple):
+    """A row as it was typed, with the header that it stands under."""
+
+    place: Place
+    header: list[str]
+    cells: list[str]
+
+
+Rows = Iterable[tuple[int, list[str]]]
 
 
 def read_sheet(
-    path: Path, required: Sequence[str], problems: list[str] | None = None
-) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row under the header, by lower-case column name, with the number that a spreadsheet shows for it.
+    path: Path,
+    required: Sequence[str],
+    problems: list[str] | None = None,
+    *,
+    optional: Sequence[str] = (),
+    beside: Iterable[Sequence[str]] = (),
+) -> Iterator[tuple[Place, dict[str, str]]]:
+    """Each row that holds anything, by lower-case column name.
 
-    Given a list of `problems`, a row with too many cells is noted there and passed over.
+    Given a list of `problems`, a faulty row is noted there and passed over.
+    `beside` has the required columns of other tables that a workbook may hold.
     """
-    header, rows = find_header(path, required)
-    return _named(path, [cell.strip().lower() for cell in header], rows, problems)
+    return _named(path, read_lines(path, required, beside), required, optional, problems)
 
 
-def find_header(path: Path, required: Sequence[str]) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
-    """The first row that has the `required` names, which also tells the separator, and the rows under it."""
+def read_lines(path: Path, required: Sequence[str], beside: Iterable[Sequence[str]] = ()) -> Iterator[Line]:
+    """The rows under each header, which is any row that has the `required` names, on every sheet that has one."""
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise RegnbError(f"{path}: the file is larger than the limit of {MAX_BYTES // 10**6} MB.")
-    for rows in _readings(path):
-        for _, cells in islice(rows, HEADER_WITHIN):
-            if set(required) <= {cell.strip().lower() for cell in cells}:
-                return cells, rows
-    raise RegnbError(f"{path}: none of the first {HEADER_WITHIN} rows has the columns {', '.join(required)}.")
+    if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers"):
+        raise RegnbError(f"{path}: this kind of workbook cannot be read. Save it as .xlsx or CSV.")
+    if path.suffix.lower() == ".jsonl":
+        return _records(path, required)
+    sheets = _sheets(path, required, beside) if path.suffix.lower() in WORKBOOKS else _text(path, required)
+    if not sheets:
+        raise RegnbError(f"{path}: none of the first {HEADER_WITHIN} rows has the columns {', '.join(required)}.")
+    return (line for name, rows in sheets.items() for line in _under_headers(name, rows, required))
 
 
-def _readings(path: Path) -> Iterator[Iterator[tuple[int, list[str]]]]:
-    """The ways to see the file as rows: each sheet of a workbook, or each separator of a text file."""
-    if path.suffix.lower() == ".xlsx":
-        import pandas as pd
+def _text(path: Path, required: Sequence[str]) -> dict[str, Rows]:
+    """The header also tells the separator."""
+    text = read_text(path)
+    top = "\n".join(text.split("\n", 10 * HEADER_WITHIN)[: 10 * HEADER_WITHIN])
+    for separator in SEPARATORS:
+        with suppress(RegnbError):  # split at the wrong separator, sound rows may look broken
+            if _has_header(split_rows(path, top, separator), required):
+                return {"": split_rows(path, text, separator)}
+    return {}
 
-        try:
-            sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=str, na_filter=False, engine="openpyxl")
-        except (OSError, KeyError, BadZipFile) as error:
-            raise RegnbError(f"{path}: cannot be read as a workbook: {error}") from error
-        yield from (enumerate(sheet.to_numpy().tolist(), start=1) for sheet in sheets.values())
-    elif path.suffix.lower() == ".jsonl":
-        records = [
-            (row, {key.strip().lower(): v for key, v in record.items()}) for row, record in read_json_lines(path)
-        ]
-        header = list(dict.fromkeys(name for _, record in records for name in record))
-        yield iter([(0, header), *((row, [_cell(record.get(name)) for name in header]) for row, record in records)])
-    else:
-        text = read_text(path)
-        yield from (_split(path, text, separator) for separator in ",;\t")
+
+def _sheets(path: Path, required: Sequence[str], beside: Iterable[Sequence[str]]) -> dict[str, Rows]:
+    from regnb.corpus.workbook import read_workbook  # openpyxl is slow to import
+
+    sheets = [sheet for sheet in read_workbook(path) if sheet.rows]
+    headed = [sheet for sheet in sheets if _has_header(sheet.rows, required)]
+    taken = [sheet for sheet in headed if not sheet.hidden] or headed
+    for sheet in sheets:
+        if taken and sheet not in taken and not any(_has_header(sheet.rows, other) for other in beside):
+            cause = "is hidden" if sheet in headed else f"lacks the columns {', '.join(required)}"
+            logger.warning("%s: the sheet %r is passed over, because it %s.", path, sheet.name, cause)
+    return {sheet.name if len(sheets) > 1 else "": sheet.rows for sheet in taken}
+
+
+def _records(path: Path, required: Sequence[str]) -> Iterator[Line]:
+    lines, headers = [], dict[tuple[str, ...], list[str]]()
+    for row, record in read_json_lines(path, numbers=str):
+        header = headers.setdefault(tuple(record), list(record))
+        lines.append(Line(Place(row), header, list(map(_cell, record.values()))))
+    if not _is_header([name for header in headers for name in header], required):
+        raise RegnbError(f"{path}: no row has the columns {', '.join(required)}.")
+    return (line for line in lines if any(map(str.strip, line.cells)))
 
 
 def _cell(value: object) -> str:
-    return "|".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
+    return "|".join(map(_cell, value)) if isinstance(value, list) else "" if value is None else str(value)
 
 
-def _split(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    # A quotation mark that is never closed swallows the rows after it, and with them this last one.
-    last = ["end of file"]
-    row, cells = 0, last
-    try:
-        for row, cells in enumerate(csv.reader(io.StringIO(f"{text}\n{last[0]}"), delimiter=separator), start=1):
-            if cells and cells[-1].endswith(f"\n{last[0]}"):
-                raise RegnbError(f"{path}, row {row}: a cell opens with a quotation mark that is never closed.")
-            if cells != last:
-                yield row, cells
-    except csv.Error as error:
-        raise RegnbError(f"{path}, row {row + 1}: {error}. Is a quotation mark left open?") from error
+def _is_header(cells: Sequence[str], required: Sequence[str]) -> bool:
+    return required[0] in "".join(cells).lower() and set(required) <= set(map(column_name, cells))
+
+
+def _has_header(rows: Rows, required: Sequence[str]) -> bool:
+    return any(_is_header(cells, required) for _, cells in islice(rows, HEADER_WITHIN))
+
+
+def _under_headers(sheet: str, rows: Rows, required: Sequence[str]) -> Iterator[Line]:
+    header: list[str] = []
+    for number, cells in dropwhile(lambda row: not _is_header(row[1], required), rows):
+        if _is_header(cells, required):
+            header = cells
+        elif any(map(tidy, cells)):
+            yield Line(Place(number, sheet), header, cells)
 
 
 def _named(
-    path: Path, header: list[str], rows: Iterator[tuple[int, list[str]]], problems: list[str] | None
-) -> Iterator[tuple[int, dict[str, str]]]:
-    if twice := [name for name in header if name and header.count(name) > 1]:
-        raise RegnbError(f"{path}: two columns are called {twice[0]!r}.")
-    for row, cells in rows:
-        if any(cell.strip() for cell in cells[len(header) :]):
-            problem = f"{path}, row {row}: more cells than columns. Quote text that holds the separator."
-            if problems is None:
-                raise RegnbError(problem)
-            problems.append(problem)
-        elif any(cell.strip() for cell in cells):
-            yield row, {name: tidy(cell) for name, cell in zip(header, cells, strict=False)}
+    path: Path, lines: Iterator[Line], required: Sequence[str], optional: Sequence[str], problems: list[str] | None
+) -> Iterator[tuple[Place, dict[str, str]]]:
+    kind, known, seams = path.suffix.lower(), (*required, *optional), _Seams(path)
+    headers: dict[tuple[str, ...], list[str]] = {}
+    for line in lines:
+        where = f"{path}, row {line.place}"
+        if (typed := tuple(line.header)) not in headers:
+            above = where if kind == ".jsonl" else f"{path}, above row {line.place}"
+            headers[typed] = read_header(typed, required, optional, above)
+        cells = {name: tidy(cell) for name, cell in zip(headers[typed], line.cells, strict=False) if name}
+        causes = [
+            f"the {name} cell holds {FAULTS[cells[name]]}. Type it again, with an apostrophe before any =, + or -"
+            for name in known
+            if cells.get(name) in FAULTS
+        ]
+        if kind not in WORKBOOKS and any(map(tidy, line.cells[len(typed) :])):
+            causes.append("more cells than columns. Quote text that holds the separator")
+        elif not any(cells.values()) and kind in WORKBOOKS:
+            stray = next(filter(tidy, line.cells))
+            causes.append(f"the cell that holds {stray[:40]!r} is under no column's name. Move it or delete it")
+        if "dialogue" in required and kind != ".jsonl":
+            causes += seams.cross(line, cells.get("dialogue", ""))
+        if not causes:
+            yield line.place, cells
+        elif problems is None:
+            raise RegnbError(f"{where}: {causes[0]}.")
+        else:
+            problems += [f"{where}: {cause}." for cause in causes]
+
+
+class _Seams:
+    """Tables that were pasted together may each have a dialogue 1, and a copied sheet has every dialogue again."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._previous = path, ""
+        self._latest: dict[str, Line] = {}
+
+    def cross(self, line: Line, dialogue: str) -> list[str]:
+        key = whole(dialogue)
+        latest, goes_on = self._latest.get(key, line), key == self._previous
+        self._latest[key], self._previous = line, key
+        if not key or latest.header is line.header:
+            return []
+        if goes_on and latest.place.sheet == line.place.sheet:  # as under a header at the top of each printed page
+            logger.warning("%s, row %s: dialogue %r goes on under a second header.", self._path, line.place, dialogue)
+            return []
+        return [
+            f"dialogue {dialogue!r} is also in row {latest.place}, under another header. "
+            "If it is another dialogue, rename it; if not, put its rows under one header"
+        ]

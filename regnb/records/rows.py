@@ -8,7 +8,9 @@ import pandas as pd
 
 from regnb.corpus import Corpus
 from regnb.corpus.files import tidy
-from regnb.corpus.sheets import find_header
+from regnb.corpus.headers import column_name
+from regnb.corpus.names import whole
+from regnb.corpus.sheets import read_lines
 from regnb.corpus.table import REQUIRED
 from regnb.errors import RegnbError
 from regnb.records.atomic import write_files
@@ -33,13 +35,23 @@ def choices_beside_rows(choices: pd.DataFrame, corpus: Corpus) -> bytes:
     for choice in choices.sort_values("mention", key=lambda ids: ids.map(order)).itertuples():
         said[choice.mention.rpartition(":")[0], choice.system].append(choice.expression)
 
-    header, rows = find_header(corpus.path, REQUIRED)
-    column = [name.strip().lower() for name in header].index("dialogue")
-    systems, counts, table = list(choices["system"].unique()), Counter[str](), []
-    for _, cells in rows:
-        if any(cell.strip() for cell in cells):
-            counts[dialogue := tidy(cells[column])] += 1
-            chosen = [" | ".join(said[f"{dialogue}:{counts[dialogue]}", system]) for system in systems]
-            table.append((cells + [""] * len(header))[: len(header)] + chosen)
-    exported = pd.DataFrame(table, columns=[*header, *(f"regnb {system}" for system in systems)])
+    typed, headings = _as_typed(corpus.path)
+    systems, counts, chosen = list(choices["system"].unique()), Counter[str](), []
+    names = {whole(dialogue.id): dialogue.id for dialogue in corpus.dialogues}
+    for cell in typed["dialogue"]:
+        counts[dialogue := names.get(whole(tidy(cell)), "")] += 1
+        chosen.append([" | ".join(said[f"{dialogue}:{counts[dialogue]}", system]) for system in systems])
+    added = pd.DataFrame(chosen, columns=[f"regnb {system}" for system in systems])
+    exported = pd.concat([typed.set_axis(headings, axis=1), added], axis=1)
     return codecs.BOM_UTF8 + csv_bytes(exported)  # without the mark, Excel garbles accents
+
+
+def _as_typed(path: Path) -> tuple[pd.DataFrame, list[str]]:
+    """The table's cells and headings. Its sheets may have their columns in different orders."""
+    rows, headings = [], dict[str | int, str]()
+    for _, header, cells in read_lines(path, REQUIRED):
+        named = {column_name(name) or place: name for place, name in enumerate(header)}
+        named |= dict.fromkeys(range(len(header), len(cells)), "")
+        headings |= {key: name for key, name in named.items() if key not in headings}
+        rows.append(dict(zip(named, cells, strict=False)))
+    return pd.DataFrame(rows, columns=list(headings)).fillna(""), list(headings.values())

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
+from regnb.corpus.names import whole
 from regnb.corpus.sheets import read_sheet
 from regnb.corpus.table import MAX_PROBLEMS
 from regnb.errors import RegnbError
@@ -16,8 +17,10 @@ THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 
 
 class Sheet:
-    def __init__(self, path: Path, required: Sequence[str]) -> None:
-        self.path, self.rows = path, list(read_sheet(path, required))
+    def __init__(
+        self, path: Path, required: Sequence[str], optional: Sequence[str], beside: Iterable[Sequence[str]]
+    ) -> None:
+        self.path, self.rows = path, list(read_sheet(path, required, optional=optional, beside=beside))
         if not self.rows:
             raise RegnbError(f"{path}: there are no rows under the header {', '.join(required)}.")
         self.filled = {name for _, cells in self.rows for name, cell in cells.items() if cell}
@@ -52,9 +55,9 @@ class Row:
         return self[name]
 
     def choice(self, name: str, meanings: Mapping[str, str]) -> str:
-        if self[name].lower() not in meanings:
+        if (cell := whole(self[name].lower())) not in meanings:
             raise RegnbError(f"{name} is {self[name]!r}; write one of {', '.join(filter(None, meanings))}")
-        return meanings[self[name].lower()]
+        return meanings[cell]
 
     def number(self, name: str, expected: str = "a number") -> float:
         cell = self.text(name)
@@ -76,7 +79,7 @@ class Row:
 
     def name_or_blank(self, name: str) -> str:
         """Likewise, for a name in which case does not matter."""
-        return self.text(name).lower() if name in self._sheet.filled else ""
+        return whole(self.text(name).lower()) if name in self._sheet.filled else ""
 
     def time(self, name: str) -> float:
         if clock := CLOCK.fullmatch(self[name]):

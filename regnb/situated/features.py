@@ -1,15 +1,16 @@
 """The context features of the paper's Table 1. None reads the phrase itself, or anything later than it."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
 from regnb.errors import RegnbError
 from regnb.situated.frames import SLOTS, frame_of
-from regnb.situated.log import GIVER, Episode, Log, Reference
+from regnb.situated.log import GIVER, Change, Episode, Log, Reference
 from regnb.situated.scene import FIELD_OF_VIEW, Scene
 
 HISTORY = (
@@ -49,26 +50,52 @@ def targets_of(table: pd.DataFrame) -> pd.DataFrame:
 def first_mention(scene: Scene, target: str) -> pd.DataFrame:
     """The features of a thing that nobody has mentioned yet, as a table for `Planner.predict`."""
     now = Reference("", 0.0, GIVER, "", "", (target,))
-    return pd.DataFrame([_history(now, [], []) | _space(scene, target)], columns=[*HISTORY, *SPACE, "age"])
+    return pd.DataFrame([_history(now, _Past()) | _space(scene, target)], columns=[*HISTORY, *SPACE, "age"])
+
+
+@dataclass
+class _Past:
+    """One object's mentions so far."""
+
+    earlier: list[Reference] = field(default_factory=list)
+    chain: list[Reference] = field(default_factory=list)
+    found: float = math.inf
+    named_by: set[str] = field(default_factory=set)
+
+    def add(self, mention: Reference) -> None:
+        self.earlier.append(mention)
+        self.chain.append(mention)
+        if mention.found is not None:
+            self.found = min(self.found, mention.found)
+        if mention.kind == "single":
+            self.named_by.add(mention.speaker)
+
+    def located(self, now: Reference) -> bool:
+        """Whether, by `now`, the listener has acted on an earlier mention, or made one themselves."""
+        return self.found <= now.time or any(speaker != now.speaker for speaker in self.named_by)
 
 
 def _rows(log: Log, episode: Episode, chain_gap: float, field_of_view: float) -> Iterator[dict[str, Any]]:
-    earlier: dict[str, list[Reference]] = defaultdict(list)
-    chains: dict[str, list[Reference]] = defaultdict(list)
+    pasts: dict[str, _Past] = defaultdict(_Past)
+    coming, present = deque(episode.changes), dict[str, Change]()
     for now in episode.references:
-        for name in now.objects:
-            last = earlier[name][-1].time if earlier[name] else now.time
+        while coming and coming[0].time <= now.time:
+            change = coming.popleft()
+            present[change.id] = change
+            if change.thing is None:
+                del present[change.id]
+        for past in (pasts[name] for name in now.objects):
+            last = past.earlier[-1].time if past.earlier else now.time
             if now.time - last > chain_gap and episode.left_room(last, now.time):
-                chains[name] = []
+                past.chain.clear()
         if now.role == GIVER and not now.history_only:
             row = _identity(episode, now)
             if len(now.objects) == 1:
-                row |= _history(now, earlier[row["object"]], chains[row["object"]])
-                row |= _world(episode, now, field_of_view) if log.spatial else {"category": UNSAID}
+                row |= _history(now, pasts[row["object"]])
+                row |= _world(episode, present, now, field_of_view) if log.spatial else {"category": UNSAID}
             yield row
         for name in now.objects:
-            earlier[name].append(now)
-            chains[name].append(now)
+            pasts[name].add(now)
 
 
 def _identity(episode: Episode, now: Reference) -> dict[str, Any]:
@@ -78,9 +105,10 @@ def _identity(episode: Episode, now: Reference) -> dict[str, Any]:
     return names | {"rule": now.rule, "text": now.text, "excluded": excluded} | frame._asdict()
 
 
-def _history(now: Reference, earlier: Sequence[Reference], chain: Sequence[Reference]) -> dict[str, Any]:
+def _history(now: Reference, past: _Past) -> dict[str, Any]:
     row: dict[str, Any] = {}
-    for prefix, mentions in (("", earlier), ("chain_", chain)):
+    earlier = past.earlier
+    for prefix, mentions in (("", earlier), ("chain_", past.chain)):
         last = mentions[-1] if mentions else None
         row[f"{prefix}count"] = len(mentions)
         row[f"{prefix}seconds"] = now.time - last.time if last else math.nan
@@ -92,23 +120,17 @@ def _history(now: Reference, earlier: Sequence[Reference], chain: Sequence[Refer
         row |= {f"{prefix}_{slot}": value for slot, value in zip(SLOTS, frame, strict=True)}
     row["prev_speaker"] = ("same" if earlier[-1].speaker == now.speaker else "other") if earlier else UNSAID
     row["prev_kind"] = earlier[-1].kind if earlier else UNSAID
-    row["first_locate"] = _yes(not any(_located(mention, now) for mention in earlier))
+    row["first_locate"] = _yes(not past.located(now))
     return row
 
 
-def _located(mention: Reference, now: Reference) -> bool:
-    """Whether, by `now`, the listener has acted on an earlier mention, or made it themselves."""
-    acted = mention.found is not None and mention.found <= now.time
-    return acted or (mention.speaker != now.speaker and mention.kind == "single")
-
-
-def _world(episode: Episode, now: Reference, field_of_view: float) -> dict[str, Any]:
+def _world(episode: Episode, present: dict[str, Change], now: Reference, field_of_view: float) -> dict[str, Any]:
     [name] = now.objects
-    change = episode.latest(now.time).get(name)
-    if change is None or change.thing is None:
+    if name not in present:
         return {"excluded": "absent"} if now.kind == "single" else {}
-    age = now.time - change.time  # infinite for what has always been there
-    return _space(episode.scene(now.time, field_of_view), name) | {"age": age if math.isfinite(age) else math.nan}
+    age = now.time - present[name].time  # infinite for what has always been there
+    scene = Scene(episode.pose(now.time), [change.thing for change in present.values() if change.thing], field_of_view)
+    return _space(scene, name) | {"age": age if math.isfinite(age) else math.nan}
 
 
 def _space(scene: Scene, name: str) -> dict[str, Any]:

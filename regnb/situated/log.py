@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from itertools import takewhile
+from functools import cached_property
+from itertools import accumulate, pairwise, takewhile
 from operator import itemgetter
 
 from regnb.errors import RegnbError
@@ -52,7 +53,7 @@ class Episode:
 
     def scene(self, time: float, field_of_view: float = FIELD_OF_VIEW) -> Scene:
         things = [change.thing for change in self.latest(time).values() if change.thing]
-        return Scene(self.poses[self._pose_at(time)][1], things, field_of_view)
+        return Scene(self.pose(time), things, field_of_view)
 
     def latest(self, time: float) -> dict[str, Change]:
         """Each object's last change up to `time`."""
@@ -60,7 +61,14 @@ class Episode:
 
     def left_room(self, start: float, end: float) -> bool:
         """Whether the listener changed rooms between two times, even if they came back."""
-        return len({pose.room for _, pose in self.poses[self._pose_at(start) : self._pose_at(end) + 1]}) > 1
+        return self._doors_passed[self._pose_at(end)] > self._doors_passed[self._pose_at(start)]
+
+    def pose(self, time: float) -> Pose:
+        return self.poses[self._pose_at(time)][1]
+
+    @cached_property
+    def _doors_passed(self) -> list[int]:
+        return list(accumulate((a.room != b.room for (_, a), (_, b) in pairwise(self.poses)), initial=0))
 
     def _pose_at(self, time: float) -> int:
         return max(0, bisect_right(self.poses, time, key=itemgetter(0)) - 1)

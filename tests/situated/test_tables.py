@@ -1,3 +1,4 @@
+import io
 import re
 
 import pandas as pd
@@ -34,6 +35,8 @@ def upside_down(text):
         lambda text: text.replace("giver", "DG").replace("follower", "Follower").replace("time,", " Time,"),
         lambda text: text.replace("hall", "Hall", 2).replace("b3,button", "b3,Button").replace(",-45", ",−45°"),
         lambda text: text.replace("1,72,", "1,0:01:12,").replace("1,70,", "1,00:01:10.0,"),
+        lambda text: pd.read_csv(io.StringIO(text)).to_csv(index=False),  # a column with gaps gets 1.0
+        lambda text: text.replace("\n3,", f"\n{text.splitlines()[0]}\n3,", 1),
     ],
 )
 def test_a_log_as_people_save_it(log_folder, made_up, change):
@@ -70,6 +73,9 @@ def test_one_workbook_with_three_sheets(log_folder, made_up):
         ("objects", "b2,button,4", "b2,button,nan", "objects.csv, row 3: x is 'nan', which is not a number"),
         ("mentions", "it,b3", "very " * 101 + ",b3", "row 5: the phrase is longer than the limit of 500"),
         ("mentions", ",3,1\n", ",3,2\n", "row 2: the log has format version 2"),
+        ("poses", "room", "rooms", "poses.csv, above row 2: is the column 'rooms' meant to be 'room'"),
+        ("objects", "b2,button", "b1,button", "objects.csv, row 3: a row above says otherwise of object 'b1'"),
+        ("mentions", "it,b3", "#NAME?,b3", "row 5: the text cell holds the spreadsheet error"),
         ("poses", "heading", "yaw", "poses.csv: none of the first 20 rows has the columns"),
     ],
     ids=lambda value: value[:30],
@@ -78,6 +84,18 @@ def test_an_error_names_the_file_and_the_row(log_folder, name, old, new, message
     edit(log_folder, name, old, new)
     with pytest.raises(RegnbError, match=re.escape(message)):
         load_log(log_folder)
+
+
+@pytest.mark.parametrize(
+    "old, new, warning",
+    [("hall,1,", "hall,01,", "dialogue '01' has no poses"), ("10,4,,", "10,4,NA,", "no pose is in the room 'na'")],
+)
+def test_a_name_that_only_the_objects_use_is_pointed_out(log_folder, caplog, old, new, warning):
+    load_log(log_folder)
+    assert not caplog.text
+    edit(log_folder, "objects", old, new)
+    load_log(log_folder)
+    assert warning in caplog.text
 
 
 def test_a_missing_table_is_named(log_folder):
