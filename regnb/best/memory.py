@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import expit, softmax
 
 from regnb.best.names import MESSAGES, earlier_names, gloss, topic_nouns
-from regnb.corpus import Mention, Picture
+from regnb.corpus import Dialogue, Mention, Picture
 from regnb.listener import Listener
 from regnb.listener.hearing import picture_vectors, text_vectors
 from regnb.metrics.overlap import rouge_l
@@ -18,6 +19,8 @@ DECAY = 0.98  # a message
 INDEFINITE = 0.4  # the weight of a name that was said without "the"
 DOUBT = 0.3  # the weight of the belief that the target has no name yet
 KEPT = 30
+
+_overlap = lru_cache(maxsize=65536)(rouge_l)  # a dialogue keeps coming back to its names
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Memory:
 
     def echo(self, expression: str) -> float:
         """The overlap with the target's earlier names: an estimate of ROUGE-L against what a person would say."""
-        overlap = sum(weight * rouge_l(expression, name) for name, weight in self.names.items())
+        overlap = sum(weight * _overlap(expression, name) for name, weight in self.names.items())
         return overlap / (sum(self.names.values()) + DOUBT)
 
 
@@ -41,15 +44,21 @@ def recall(listener: Listener, mentions: Sequence[Mention], window: int = MESSAG
     names = {m: [name for name in earlier_names(m, window) if name.text != f"the {topics[m][0]}"] for m in mentions}
     texts = text_vectors(listener, (gloss(name.text, topics[m][0]) for m in mentions for name in names[m]))
 
-    def remember(mention: Mention, noun: str, plain: float) -> Memory:
+    @lru_cache(maxsize=4096)
+    def hear(text: str, dialogue: Dialogue, position: int, plain: float, target: Picture) -> tuple[float, float]:
         """A name refers if it fits some picture better than the plain noun does, and is shared among them by fit."""
+        then = dialogue.messages[position].context
+        cosines = np.array([pictures[picture] for picture in then]) @ texts[text]
+        share = softmax(SOFTNESS * listener.scale * cosines) @ [picture == target for picture in then]
+        return float(expit(listener.scale * (cosines.max() - plain))), float(share)
+
+    def remember(mention: Mention, noun: str, plain: float) -> Memory:
         weights: dict[str, float] = defaultdict(float)
         focus = 0.0
         for name in names[mention]:
-            then = mention.dialogue.messages[name.position].context or mention.context
-            cosines = np.array([pictures[picture] for picture in then]) @ texts[gloss(name.text, noun)]
-            refers = expit(listener.scale * (cosines.max() - plain)) * (1 if name.definite else INDEFINITE)
-            share = softmax(SOFTNESS * listener.scale * cosines) @ [picture == mention.target for picture in then]
+            then = name.position if mention.dialogue.messages[name.position].context else mention.position
+            refers, share = hear(gloss(name.text, noun), mention.dialogue, then, plain, mention.target)
+            refers *= 1 if name.definite else INDEFINITE
             focus += refers * (share - focus)
             weights[name.text] += refers * share * DECAY ** (mention.position - name.position)
         heaviest = sorted((pair for pair in weights.items() if pair[1] > 0), key=lambda pair: -pair[1])

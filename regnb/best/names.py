@@ -1,5 +1,6 @@
 """The names that a dialogue has used so far, found in its text alone."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
@@ -16,6 +17,8 @@ MAX_WORDS = 8
 # These point by way of the moment when they were said, so a name is reused without them.
 FLEETING = {"other", "last", "next", "first", "second", "third", "final", "remaining", "same", "rest", "best", "only"}
 LINKS = {"with", "without", "in", "on"}
+# No tag, phrase or name reaches across these places. The many mentions of a long message then share its pieces' work.
+SEAM = re.compile(r"(?<=[.,!?]) |(?<=\w)(?<!with)(?<!out)(?<![io]n)(?<!stack) (?=(?:the|an?|it) )", re.IGNORECASE)
 
 
 class Name(NamedTuple):
@@ -29,13 +32,13 @@ class Name(NamedTuple):
 
 def earlier_names(mention: Mention, window: int = MESSAGES) -> list[Name]:
     """In the order of saying, up to the mention. The corpus's marks and links are not read."""
-    history = _history(mention, window).items()
+    history = _history(mention, window)
     return [Name(*found, position) for position, text in history for found in _names_in(text)][-MAX_NAMES:]
 
 
 def topic_nouns(mention: Mention) -> list[str]:
     """Nouns that may say what kind of thing the pictures show: the task's, and the commonest of the dialogue."""
-    counts = Counter(noun for text in _history(mention, MESSAGES).values() for noun in _nouns_in(text))
+    counts = Counter(noun for _, text in _history(mention, MESSAGES) for noun in _nouns_in(text))
     return [*_nouns_in(mention.message.task), *(noun for noun, _ in counts.most_common(5))] or ["one"]
 
 
@@ -50,22 +53,31 @@ def gloss(name: str, noun: str) -> str:
     return " ".join(words)
 
 
-def _history(mention: Mention, window: int) -> dict[int, str]:
-    """Each message's text by its index. Like `Mention.transcript`, it ends before the mention."""
+def words_before(mention: Mention) -> list[Token]:
+    """The tagged words of its own message. Their offsets count from the last seam."""
+    return [token for _, text in _history(mention, 0) for token in _tagged(text)]
+
+
+def _history(mention: Mention, window: int) -> list[tuple[int, str]]:
+    """Pieces of text, each with its message's index. Like `Mention.transcript`, it ends before the mention."""
     earlier = range(max(0, mention.position - window), mention.position)
     texts = {position: mention.dialogue.messages[position].text for position in earlier}
-    return texts | {mention.position: mention.message.text[: mention.start]}
+    return [*texts.items(), *((mention.position, text) for text in _pieces(mention.message.text[: mention.start]))]
+
+
+_pieces = lru_cache(maxsize=4096)(SEAM.split)
+_tagged = lru_cache(maxsize=4096)(tag)
 
 
 @lru_cache(maxsize=4096)
 def _nouns_in(text: str) -> tuple[str, ...]:
-    nouns = [token for token in tag(text) if token.tag.startswith("NN") and token.word.isalpha()]
+    nouns = [token for token in _tagged(text) if token.tag.startswith("NN") and token.word.isalpha()]
     return tuple(singularize(noun.word) if noun.tag == "NNS" else noun.word for noun in nouns)
 
 
 @lru_cache(maxsize=4096)
 def _names_in(text: str) -> tuple[tuple[str, bool], ...]:
-    return tuple(_read(tag(text)))
+    return tuple(_read(_tagged(text)))
 
 
 def _read(tokens: list[Token]) -> Iterator[tuple[str, bool]]:

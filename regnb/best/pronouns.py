@@ -10,10 +10,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from regnb.best.names import earlier_names
+from regnb.best.names import earlier_names, words_before
 from regnb.corpus import Corpus, Mention
 from regnb.corpus.forms import form, is_bare
-from regnb.corpus.phrases import tag
 from regnb.errors import RegnbError
 
 SHIPPED = Path(__file__).parents[1] / "adapters" / "best" / "pronouns.json"
@@ -79,7 +78,7 @@ def cues(mention: Mention) -> set[str]:
     """The words just before the mention, how long ago anything was named, and whether the pictures have changed."""
     messages, position = mention.dialogue.messages, mention.position
     found = {"always"}
-    if tokens := tag(mention.message.text[: mention.start]):
+    if tokens := words_before(mention):
         found |= {f"starts with {tokens[0].word}", f"after {tokens[-1].word}", f"after a {tokens[-1].tag}"}
         found |= {f"near {token.word}" for token in tokens[-4:]}
     else:

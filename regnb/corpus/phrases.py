@@ -1,22 +1,19 @@
-"""Finding noun phrases in chat, with Pattern's tagger (as TextBlob ships it) and NLTK's chunker."""
+"""Finding noun phrases in chat, with Pattern's tagger (as TextBlob ships it) and a small grammar."""
 
 import re
 from typing import NamedTuple
 
-from nltk import RegexpParser, Tree
 from textblob.en import parser as tagger
 
 WORD = re.compile(r"\w+(?:-\w+)*|['’]\w+|[^\w\s]")
 ORDINAL = re.compile(r"\d+(st|nd|rd|th)|.+most")
 # The tagger learned from newspapers, and gives each word its commonest tag there.
 TAGS = {"left": "JJ", "most": "JJ", "place": "VB", "move": "VB", "'s": "VBZ", "’s": "VBZ", "tan": "JJ", "2": "CD"}
-CHUNKER = RegexpParser(r"""
-    NP: {<PRP>}
-        {<DT|PRP\$><CD|JJ.*|RB.*|VBG|VBN>*(<JJ.*|NN.*>+<CC><JJ.*>)?<JJ.*|NN.*>*<NN.*|ONE>}
-        {<CD>?<JJ.*|NN.*>*<NN.*|ONE>}
-        {<DT|PRP\$>?<CD>?<JJ.*>+}
-        {<DT|PRP\$><CD>?}
-""")
+# The grammar reads a letter for each word: pronoun, determiner, number, conjunction, "one", adjective, noun, modifier.
+LETTERS = {"PRP": "p", "DT": "d", "PRP$": "d", "CD": "#", "CC": "&", "ONE": "1", "VBG": "m", "VBN": "m"}
+FAMILIES = {"JJ": "a", "NN": "n", "RB": "m"}
+# Each rule takes from the words that the rules before it left.
+GRAMMAR = [re.compile(rule) for rule in ("p", "d[#am]*([an]+&a)?[an]*[n1]", "#?[an]*[n1]", "d?#?a+", "d#?")]
 
 
 class Token(NamedTuple):
@@ -39,8 +36,12 @@ def tag(text: str) -> list[Token]:
 
 def chunks(tokens: list[Token]) -> list[range]:
     """Which tokens make up each base noun phrase: a head with what comes before it."""
-    tree = CHUNKER.parse([(n, token.tag) for n, token in enumerate(tokens)]) if tokens else []
-    return [range(part[0][0], part[-1][0] + 1) for part in tree if isinstance(part, Tree)]
+    left = "".join(LETTERS.get(token.tag) or FAMILIES.get(token.tag[:2], " ") for token in tokens)
+    spans = []
+    for rule in GRAMMAR:
+        spans += [match.span() for match in rule.finditer(left)]
+        left = rule.sub(lambda match: " " * len(match[0]), left)
+    return [range(*span) for span in sorted(spans)]
 
 
 def _alone(word: str, given: str) -> str:

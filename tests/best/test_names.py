@@ -1,7 +1,11 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import regnb
-from regnb.best.names import earlier_names, gloss, topic_nouns
+from regnb.best.names import _read, earlier_names, gloss, topic_nouns, words_before
+from regnb.corpus import Dialogue, Mention, Message
+from regnb.corpus.phrases import chunks, tag
 
 
 @pytest.fixture
@@ -47,3 +51,17 @@ def test_nothing_is_read_from_the_mention_on(last_mention):
 )
 def test_gloss(name, heard):
     assert gloss(name, "car") == heard
+
+
+WORDS = "the a an it that this one more stack red Left dog dogs added with without in on and very 2 , . ! 😀 's"
+
+
+@given(st.lists(st.sampled_from(WORDS.split()), max_size=14).map(" ".join))
+def test_a_message_in_pieces_has_the_tags_and_names_of_the_whole(text):
+    mention = Mention(Dialogue("1", "1", (Message("A", text),)), 0, 1, len(text), len(text), ())
+    assert [token[:2] for token in words_before(mention)] == [token[:2] for token in tag(text)]
+    assert [name[:2] for name in earlier_names(mention)] == list(_read(tag(text)))
+
+
+def test_a_long_run_of_emoji_is_one_phrase():
+    assert chunks(tag("the " + "😀" * 2000 + " or it")) == [range(2001), range(2002, 2003)]
