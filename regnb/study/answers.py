@@ -37,6 +37,8 @@ class Sitting:
     """By step, from 0."""
     study_id: str = ""
     session_id: str = ""
+    link: str = ""
+    """Its page in the web app, which opens it in any browser."""
 
 
 def pseudonyms(study: Study, sitting: Sitting) -> dict[str, str]:

@@ -8,11 +8,13 @@ import random
 import re
 import secrets
 import sqlite3
+from typing import Any
 
 from flask import Flask, Response, abort, redirect, request, send_from_directory
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
+from regnb.study.answers import Sitting, pseudonyms
 from regnb.study.folder import PICTURES, Study
 from regnb.study.pages import STATIC, render
 from regnb.study.plan import WORDINGS
@@ -27,10 +29,10 @@ HEADERS = {
     "Referrer-Policy": "no-referrer",  # a sitting's address is its key
     "X-Content-Type-Options": "nosniff",
 }
-NOTHING_LEFT = "You have seen all the pictures in this study, so there is nothing more for you to do. Thank you."
 DECLINED = (
     "Nothing was stored. If you came from Prolific, please return your submission there. You can close this page."
 )
+NO_PICTURE = "A picture is missing, so this page cannot be answered. Your earlier answers are safe. Please tell us."
 UNSAVED = "That could not be saved. Your earlier answers are safe. Please go back and try again in a moment."
 
 logger = logging.getLogger("regnb")
@@ -42,8 +44,18 @@ def create_app(study: Study, store: Store) -> Flask:
     app = Flask(__name__, static_folder=STATIC)
     app.config["SEND_FILE_MAX_AGE_DEFAULT"] = 3600
 
+    def page(template: str, **values: Any) -> str:
+        token = (request.view_args or {}).get("token")
+        about = f"about-{token}" if token and store.progress(token) else "about"
+        return render(template, title=settings.title, texts=texts, about=about, **values)
+
     def notice(text: str, status: int = 200) -> ResponseReturnValue:
-        return render("notice.html", title=settings.title, text=text), status
+        return render("notice.html", title=settings.title, about="about", text=text), status
+
+    def reference(progress: Progress) -> str:
+        """What the export calls the sitting, for someone who writes to the researcher."""
+        sitting = Sitting(str(progress.sitting), progress.questionnaire.code, progress.person, progress.platform, {})
+        return pseudonyms(study, sitting)["sitting"]
 
     def progress_of(token: str) -> Progress:
         return store.progress(token) or abort(404)
@@ -51,17 +63,21 @@ def create_app(study: Study, store: Store) -> Flask:
     @app.get("/")
     def welcome() -> ResponseReturnValue:
         visitor = _visitor()
+        earlier = store.latest(visitor)
+        if earlier and not visitor.person:  # in a lab, the next person sits at the same browser
+            return page("whose.html", earlier=earlier)
         if token := store.find(visitor):
             return redirect(f"sitting-{token}", 303)
-        return render("welcome.html", title=settings.title, texts=texts, browser=visitor.browser)
+        return page("welcome.html", browser=visitor.browser, earlier=earlier, done=store.has_seen_all(visitor.person))
 
     @app.post("/")
     def consent() -> ResponseReturnValue:
-        if request.form.get("consent") != "yes":
-            return notice(DECLINED)
         visitor = _visitor()
+        if request.form.get("consent") != "yes":
+            earlier = store.latest(visitor)
+            return page("declined.html", earlier=earlier, reference=reference(earlier)) if earlier else notice(DECLINED)
         if not (token := store.start(visitor, 60 * settings.abandoned_after_minutes)):
-            return notice(NOTHING_LEFT)
+            return welcome()
         response = redirect(f"sitting-{token}", 303)
         response.set_cookie(COOKIE, visitor.browser, max_age=COOKIE_SECONDS, httponly=True, samesite="Lax")
         return response
@@ -71,17 +87,20 @@ def create_app(study: Study, store: Store) -> Flask:
         progress = progress_of(token)
         if progress.finished:
             address = settings.way_back(prolific=progress.platform == "prolific")
-            return render("finished.html", title=settings.title, code=settings.completion_code, address=address)
+            return page("finished.html", code=settings.completion_code, address=address)
         questionnaire, number = progress.questionnaire, progress.answered
         step = questionnaire.steps[number]
         order = list(step.pictures)
         if not step.check:  # which names a picture by its place
             random.Random(f"{token}:{number}").shuffle(order)
-        place = {"number": number + 1, "total": len(questionnaire.steps)}
+        place = {"number": number + 1, "total": len(questionnaire.steps), "unread": questionnaire.unread(number)}
         pictures = {name: f"{PICTURES}/{name}" for name in order}
-        return render(
-            "question.html", title=settings.title, lines=questionnaire.lines, step=step, pictures=pictures, **place
-        )
+        return page("question.html", lines=questionnaire.lines, step=step, pictures=pictures, **place)
+
+    @app.get("/about")
+    @app.get("/about-<token>")
+    def about(token: str | None = None) -> ResponseReturnValue:
+        return page("about.html", token=token, reference=token and reference(progress_of(token)))
 
     @app.post("/sitting-<token>")
     def answer(token: str) -> ResponseReturnValue:
@@ -94,6 +113,8 @@ def create_app(study: Study, store: Store) -> Flask:
                 abort(400, "Please go back and choose one of the pictures.")
             if step.wording and wording not in WORDINGS:
                 abort(400, "Please go back and say how the words suit the picture that you chose.")
+            if not all((study.folder / PICTURES / name).is_file() for name in step.pictures):
+                abort(503, NO_PICTURE)
             store.answer(progress, picture, wording if step.wording else None)
         return redirect(f"sitting-{token}", 303)
 
@@ -131,4 +152,6 @@ def _visitor() -> Visitor:
     known = request.cookies.get(COOKIE) or request.form.get("browser", "")
     browser = known if BROWSER.fullmatch(known) else secrets.token_hex(16)
     platform = "prolific" if ids["prolific_pid"] else "web"
-    return Visitor(browser, ids["prolific_pid"] or ids["participant"], platform, ids["study_id"], ids["session_id"])
+    person = ids["prolific_pid"] or ids["participant"]
+    after = int(given["after"]) if not person and re.fullmatch("[0-9]{1,9}", given.get("after", "")) else 0
+    return Visitor(browser, person, platform, ids["study_id"], ids["session_id"], after)

@@ -44,7 +44,8 @@ class Study:
         shown = chosen.steps[step - 1]
         pictures = {name: data_address((self.folder / PICTURES / name).read_bytes()) for name in shown.pictures}
         style = read_text(STATIC / "study.css")
-        return HTML(render("preview.html", lines=chosen.lines, step=shown, pictures=pictures, style=style))
+        text = {"lines": chosen.lines, "unread": chosen.unread(step - 1)}
+        return HTML(render("preview.html", step=shown, pictures=pictures, style=style, **text))
 
 
 def _read_plan(path: Path) -> Plan:

@@ -1,13 +1,15 @@
 """A study as LimeSurvey surveys, in its tab-separated structure format."""
 
 import csv
+import hashlib
 import html
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
 from regnb.records.atomic import write_files
 from regnb.study.folder import PICTURES, Study
@@ -16,6 +18,7 @@ from regnb.study.plan import WORDING_PROMPT, WORDINGS, Questionnaire
 from regnb.study.texts import Texts, read_texts
 
 UPLOADS = "/upload/surveys/{SID}/images/"
+WRITTEN = ".written"
 PERSON, CONSENT, AGREED = "PID", "consent", "yes"
 WORDING_ANSWERS = {f"w{place}": name for place, name in enumerate(WORDINGS, start=1)}
 COLUMNS = ["class", "type/scale", "name", "relevance", "text", "help", "language", "mandatory", "other"]
@@ -61,13 +64,27 @@ def write_surveys(study: Study, pictures_url: str | None = None) -> Path:
     with zipfile.ZipFile(archive, "w") as pictures:
         for name in sorted(study.plan.pictures):
             pictures.write(study.folder / PICTURES / name, f"images/{name}")
-    write_files(files | {folder / "pictures.zip": archive.getvalue()})
+    _replace_unedited(folder, files | {folder / "pictures.zip": archive.getvalue()})
     return folder
+
+
+def _replace_unedited(folder: Path, files: Mapping[Path, bytes]) -> None:
+    """The folder keeps a checksum of each file that was ever written into it, so any other content is the user's."""
+    record = folder / WRITTEN
+    ours = set(read_text(record).split() if record.exists() else ())
+    ours |= {hashlib.sha256(content).hexdigest() for content in files.values()}
+    if edited := [
+        path for path in files if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() not in ours
+    ]:
+        raise RegnbError(f"{edited[0]} may have been edited, so nothing was written. Move it elsewhere, or delete it.")
+    write_files({record: "\n".join(sorted(ours)).encode(), **files})
 
 
 def _rows(questionnaire: Questionnaire, texts: Texts, address: str) -> Iterator[dict[str, str]]:
     settings = texts.settings
     survey = SURVEY | {"sid": str(100_000 + int(questionnaire.code[1:], 16) % 900_000)}
+    if settings.completion_code not in settings.way_back(prolific=True):  # or nobody would get to see the code
+        survey["autoredirect"] = "N"
     yield from ({"class": "S", "name": name, "text": value} for name, value in survey.items())
     wording = {
         "surveyls_language": "en",

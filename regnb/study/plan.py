@@ -58,6 +58,10 @@ class Questionnaire(BaseModel):
     lines: list[Line]
     steps: list[Step]
 
+    def unread(self, number: int) -> int:
+        """The first line that the questions before step `number`, from 0, did not show in full."""
+        return next((step.earlier for step in reversed(self.steps[:number]) if not step.check), 0)
+
     @property
     def minutes(self) -> float:
         """The time to read the instructions, to read the dialogue once and to make each choice."""

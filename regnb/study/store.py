@@ -44,6 +44,8 @@ class Visitor:
     platform: str = "web"
     study_id: str = ""
     session_id: str = ""
+    after: int = 0
+    """The last sitting in this browser that the visitor said is someone else's."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Progress:
     questionnaire: Questionnaire
     platform: str
     answered: int
+    token: str
+    person: str
 
     @property
     def finished(self) -> bool:
@@ -90,6 +94,20 @@ class Store:
         with self._lock:
             return self._find(visitor)
 
+    def latest(self, visitor: Visitor) -> Progress | None:
+        """The last sitting under the visitor's id or, without one, in their browser. It may not be theirs to open."""
+        column = "person" if visitor.person else "browser"
+        with self._lock:
+            row = self._database.execute(
+                f"SELECT token FROM sittings WHERE {column} = :{column} AND id > :after ORDER BY id DESC",
+                asdict(visitor),
+            ).fetchone()
+        return self.progress(row[0]) if row else None
+
+    def has_seen_all(self, person: str) -> bool:
+        with self._lock:
+            return not self._fresh(person)
+
     def start(self, visitor: Visitor, patience: float) -> str | None:
         """The token of the visitor's sitting, begun now if need be; None if they have seen every image set.
 
@@ -111,11 +129,11 @@ class Store:
     def progress(self, token: str) -> Progress | None:
         with self._lock:
             row = self._database.execute(
-                "SELECT id, questionnaire, platform, (SELECT count(*) FROM answers WHERE sitting = id) "
+                "SELECT id, questionnaire, platform, (SELECT count(*) FROM answers WHERE sitting = id), token, person "
                 "FROM sittings WHERE token = ?",
                 [token],
             ).fetchone()
-        return Progress(row[0], self._study.questionnaires[row[1]], row[2], row[3]) if row else None
+        return Progress(row[0], self._study.questionnaires[row[1]], *row[2:]) if row else None
 
     def answer(self, progress: Progress, picture: str, wording: str | None = None) -> None:
         """Answer the next step. Of two answers to one step, the first stands."""
@@ -128,7 +146,8 @@ class Store:
     def sittings(self) -> list[Sitting]:
         with self._transaction() as database:
             rows = database.execute(
-                "SELECT id, questionnaire, person, platform, study_id, session_id, started FROM sittings ORDER BY id"
+                "SELECT id, questionnaire, person, platform, study_id, session_id, token, started "
+                "FROM sittings ORDER BY id"
             ).fetchall()
             given = database.execute(
                 "SELECT sitting, step, picture, answered, wording FROM answers NATURAL LEFT JOIN wordings ORDER BY 1, 2"
@@ -139,8 +158,8 @@ class Store:
             answers[sitting][step] = Answer(picture, round(answered - latest[sitting], 2), wording)
             latest[sitting] = answered
         return [
-            Sitting(str(number), code, person, platform, answers[number], study_id, session_id)
-            for number, code, person, platform, study_id, session_id, _ in rows
+            Sitting(str(number), code, person, platform, answers[number], study_id, session_id, f"sitting-{token}")
+            for number, code, person, platform, study_id, session_id, token, _ in rows
         ]
 
     @contextmanager
@@ -151,31 +170,42 @@ class Store:
 
     def _find(self, visitor: Visitor) -> str | None:
         # A person's id is no secret, so going on with a sitting also takes its session id or its browser.
-        proof = "session_id = :session_id" if visitor.person and visitor.session_id else "browser = :browser"
-        row = self._database.execute(
-            f"SELECT token FROM sittings WHERE :person IN (person, '') AND {proof} ORDER BY id DESC", asdict(visitor)
-        ).fetchone()
-        return row[0] if row else None
+        rows = self._database.execute(
+            "SELECT token, questionnaire, (SELECT count(*) FROM answers WHERE sitting = id), "
+            "  :person != '' AND :session_id != '' AND session_id = :session_id AS same_session "
+            "FROM sittings WHERE person = :person AND id > :after AND (same_session OR browser = :browser) "
+            "ORDER BY same_session DESC, id DESC",
+            asdict(visitor),
+        ).fetchall()
+        for token, code, answered, same_session in rows:
+            # A new session id asks for a new questionnaire, once the last is finished and if there is one.
+            asks_anew = visitor.person and visitor.session_id and not same_session
+            if not (asks_anew and answered == len(self._study.questionnaires[code].steps)):
+                return token
+        return rows[0][0] if rows and not self._fresh(visitor.person) else None
+
+    def _fresh(self, person: str) -> list[Questionnaire]:
+        """The questionnaires on image sets that are new to this person."""
+        taken = self._database.execute("SELECT questionnaire FROM sittings WHERE person = ? AND person != ''", [person])
+        seen = {self._study.questionnaires[code].set for [code] in taken}
+        return [questionnaire for questionnaire in self._study.questionnaires.values() if questionnaire.set not in seen]
 
     def _neediest(self, person: str, patience: float) -> str | None:
         """The questionnaire with the fewest usable sittings, among the image sets that are new to this person."""
         held: Counter[str] = Counter()
         finished: Counter[str] = Counter()
         by_system: Counter[str] = Counter()
-        seen = set()
-        for code, owner, answered, failed, latest in self._database.execute(
-            "SELECT questionnaire, person, count(step), max(failed_check), coalesce(max(answered), started) "
+        for code, answered, failed, latest in self._database.execute(
+            "SELECT questionnaire, count(step), max(failed_check), coalesce(max(answered), started) "
             "FROM sittings LEFT JOIN answers ON sitting = id GROUP BY id"
         ):
             questionnaire = self._study.questionnaires[code]
-            if person and owner == person:
-                seen.add(questionnaire.set)
             done = answered == len(questionnaire.steps)
             if not failed and (done or self._clock() - latest < patience):
                 held[code] += 1
                 finished[code] += done
                 by_system[questionnaire.system] += 1
-        fresh = [q for q in self._study.questionnaires.values() if q.set not in seen]
+        fresh = self._fresh(person)
         random.shuffle(fresh)
         # Among equals, one that is only being worked on comes first, as that person may yet leave.
         return min(fresh, key=lambda q: (held[q.code], finished[q.code], by_system[q.system])).code if fresh else None

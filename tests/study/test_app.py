@@ -103,10 +103,30 @@ def test_only_an_offered_picture_is_an_answer(app, store, form):
 def test_resuming_takes_the_browser_or_the_whole_link(app):
     client = app.test_client()
     sitting = agree(client)
-    assert "/" + client.get("/").location == "/" + app.test_client().get(ANN).location == sitting
+    for browser, link in ((client, "/?PROLIFIC_PID=ann"), (client, ANN + "new"), (app.test_client(), ANN)):
+        assert "/" + browser.get(link).location == sitting
     for link in ("/", "/?PROLIFIC_PID=ann", "/?PROLIFIC_PID=ann&SESSION_ID=guess", "/?SESSION_ID=session1"):
         stranger = app.test_client()
         assert stranger.get(link).status_code == 200 and agree(stranger, link) != sitting
+
+
+def test_a_new_session_gets_a_new_set_once_the_last_is_finished_and_then_the_code(app):
+    client, sittings = app.test_client(), []
+    for session in "123":
+        assert ("already finished a questionnaire" in client.get(ANN + session).text) == bool(sittings)
+        sittings.append(agree(client, ANN + session))
+        finish(client, sittings[-1])
+    assert len(set(sittings)) == 3 and "/" + client.get(ANN + "4").location == sittings[-1]
+    elsewhere = app.test_client().get(ANN + "4").text
+    assert "already finished this study" in elsewhere and "I agree" not in elsewhere and "sitting-" not in elsewhere
+
+
+def test_a_picture_that_has_gone_from_the_folder_blocks_the_answer(app, study, store):
+    client = app.test_client()
+    first, second, *_ = offered(client.get(sitting := agree(client)).text)
+    (study.folder / "pictures" / second).unlink()
+    assert client.post(sitting, data={"step": 1, "picture": first}).status_code == 503
+    assert store.sittings()[0].answers == {}
 
 
 def test_two_people_can_share_a_browser(app):
@@ -115,7 +135,7 @@ def test_two_people_can_share_a_browser(app):
 
 
 def test_no_route_lists_or_serves_the_studys_files(app, study):
-    routes = {"/", "/sitting-<token>", "/pictures/<name>", "/static/<path:filename>"}
+    routes = {"/", "/sitting-<token>", "/about", "/about-<token>", "/pictures/<name>", "/static/<path:filename>"}
     assert {rule.rule for rule in app.url_map.iter_rules()} == routes
     client = app.test_client()
     agree(client)
@@ -135,7 +155,7 @@ def test_only_those_from_prolific_are_sent_there(study, store, configure):
     configure(study, completion_code="DONE7")
     app = create_app(study, store)
     last = {link: finish(client := app.test_client(), agree(client, link))[-1] for link in (ANN, "/")}
-    assert "url=https://app.prolific.com/submissions/complete?cc=DONE7" in last[ANN]
+    assert 'href="https://app.prolific.com/submissions/complete?cc=DONE7"' in last[ANN]
     assert "DONE7" in last["/"] and "prolific" not in last["/"]
     assert "DONE7" not in app.test_client().get(ANN.replace("ann", "bo")).text
 

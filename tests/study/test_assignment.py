@@ -6,7 +6,7 @@ PATIENCE = 600
 
 
 def start(store, person, session="1"):
-    return store.start(Visitor("browser", person, session_id=session), PATIENCE)
+    return store.start(Visitor(f"browser {session}", person, session_id=session), PATIENCE)
 
 
 def code(store, token):

@@ -32,7 +32,7 @@ def exported(study):
     return regnb.read_results(study.folder / "answers.jsonl")
 
 
-def test_from_consent_to_redirect_by_keyboard(page, study, recruiter, configure):
+def test_from_consent_to_the_way_back_by_keyboard(page, study, recruiter, configure):
     configure(study, completion_code="DONE7", completion_url=recruiter + "/complete?cc={code}")
     chosen, highlighted = [], []
     with running(study.folder) as (_, address):
@@ -56,6 +56,8 @@ def test_from_consent_to_redirect_by_keyboard(page, study, recruiter, configure)
             chosen.append(page.locator("label:has(:checked) img").get_attribute("src").removeprefix("pictures/"))
             with page.expect_navigation():
                 page.keyboard.press("Enter")
+        assert "DONE7" in page.inner_text("main") and page.locator("meta[http-equiv]").count() == 0
+        page.get_by_role("link", name="Go back").click()
         page.wait_for_url(f"{recruiter}/complete?cc=DONE7")
 
     answers = exported(study)

@@ -128,3 +128,36 @@ def test_a_wrong_export_is_named_and_changes_nothing(study, responses, export, c
 def test_another_studys_export(export, capsys):
     assert export([["id", "consent", "q0123456789abn1"], ["1", "yes", "p1"]]) == 1
     assert "no questionnaire in" in capsys.readouterr().err
+
+
+def test_an_export_without_the_surveys_is_refused(study, responses, export, capsys):
+    export(responses)
+    assert main(["study", "export", str(study.folder)]) == 1 and "holds 11 answers" in capsys.readouterr().err
+    assert len(regnb.read_results(study.folder / "answers.jsonl")) == 11
+
+
+@pytest.mark.parametrize("column", [4, 7], ids=["another seed", "another answer"])
+def test_two_surveys_that_share_ids_count_apart_in_either_order(study, responses, export, column):
+    others = [responses[0], *([*row] for row in responses[1:3])]
+    for row in others[1:]:
+        row[column] = "99" if column == 4 else "p2" if row[7] == "p1" else "p1"
+    for tables in ((responses, others), (others, responses, others)):
+        assert export(*tables) == 0
+        assert regnb.read_results(study.folder / "answers.jsonl")["sitting"].nunique() == 4
+
+
+def test_ids_that_went_through_pandas_count_once(study, responses, export):
+    floated = [responses[0], *([f"{row[0]}.0", *row[1:4], f"{row[4]}.0", *row[5:]] for row in responses[1:])]
+    assert export(responses, floated) == 0 and len(regnb.read_results(study.folder / "answers.jsonl")) == 11
+
+
+def test_new_texts_replace_a_survey_but_never_an_edited_one(study, configure, capsys):
+    survey(study)
+    configure(study, title="Second", completion_url="https://example.org/done")
+    rows = survey(study).set_index("name")["text"]
+    assert (rows["surveyls_title"], rows["autoredirect"]) == ("Second", "N")  # the address does not carry the code
+    *others, edited = sorted((study.folder / "limesurvey").glob("*.txt"))
+    edited.write_text(mine := edited.read_text().replace("Second", "Mine"))
+    configure(study, title="Third")
+    assert main(["study", "limesurvey", str(study.folder)]) == 1 and edited.name in capsys.readouterr().err
+    assert edited.read_text() == mine and not any("Third" in path.read_text() for path in others)
