@@ -16,7 +16,7 @@ def build(args: argparse.Namespace) -> Report:
     corpus = load_corpus(args.corpus, args.pictures)
     choices = read_choices(args.tables, corpus)
     design = {"systems": split_names(args.systems), "history": args.history, "check_every": args.check_every}
-    overview = build_study(choices, corpus, args.output, **design).overview()
+    overview = build_study(choices, corpus, args.output, wording=args.wording, **design).overview()
     totals = {name: int(overview[name].sum()) for name in ("questions", "checks", "minutes")}
     report = {"study": args.output, "sources": ",".join(overview["system"].unique()), "questionnaires": len(overview)}
     return report | totals | {"longest": int(overview["minutes"].max())}
@@ -57,6 +57,7 @@ def add_commands(commands: Any) -> None:
         "--history", default="source", choices=["source", "players"], help="whose words earlier mentions show"
     )
     sub.add_argument("--check-every", type=int, default=25, metavar="N", help="questions before each attention check")
+    sub.add_argument("--wording", action="store_true", help="also ask whether the words are fine, untrue or odd")
 
     sub = command(steps, serve, "Run the study as a web app.")
     sub.add_argument("study", help="the study's folder")

@@ -1,6 +1,8 @@
 """Dialogues, mentions and pictures, from AGOS, PhotoBook, the embedded sample or the user's own table."""
 
+from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from regnb.corpus.agos import has_agos, read_agos
 from regnb.corpus.forms import FORMS, form, is_bare
@@ -10,6 +12,10 @@ from regnb.corpus.photobook.games import read_photobook
 from regnb.corpus.photobook.output import read_photobook_output
 from regnb.corpus.pictures import Picture
 from regnb.corpus.table import read_table
+from regnb.errors import RegnbError
+
+if TYPE_CHECKING:  # `regnb check` starts sooner without it
+    import pandas as pd
 
 __all__ = [
     "FORMS",
@@ -30,9 +36,17 @@ __all__ = [
 SAMPLE = Path(__file__).parent / "sample" / "made-up-dialogues.csv"
 
 
-def load_corpus(corpus: str | Path, pictures: str | Path | None = None) -> Corpus:
+def load_corpus(corpus: "str | Path | pd.DataFrame | Corpus", pictures: str | Path | None = None) -> Corpus:
     """Read `"agos"`, `"photobook"`, `"sample"` or a table, whose `pictures` default to the folder of that name."""
     folder = Path(pictures).expanduser() if pictures else None
+    if isinstance(corpus, Corpus):
+        return corpus
+    if hasattr(corpus, "itertuples"):
+        return read_table(corpus, folder)
+    if not isinstance(corpus, str | PathLike):
+        raise RegnbError(
+            f'corpus is a {type(corpus).__name__}. Give a name such as "sample", a path or a pandas table.'
+        )
     if corpus == "agos":
         return read_agos(folder)
     if corpus == "photobook":

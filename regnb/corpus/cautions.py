@@ -13,12 +13,16 @@ HISTORY, EXPRESSION, DESCRIPTION = 4 * 512, 4 * 24, 4 * 32
 
 # How R, pandas and databases write a missing value.
 MISSING = {"NA", "N/A", "nan", "NaN", "<NA>", "None", "NULL", "null"}
+MAX_SLIPS = 10
 SPACED_MARK = re.compile(r"\]\s+\(([^()|]+?)(?:[)|]|\s[\"“])")
 
 
 def cautions(corpus: Corpus) -> Iterator[str]:
     if corpus.path:
-        yield from _slips(corpus)
+        slips = list(_slips(corpus))
+        yield from slips[:MAX_SLIPS]
+        if more := slips[MAX_SLIPS:]:
+            yield f"There are {len(more)} more such cautions."
     if lacking := sorted({dialogue.set for dialogue in corpus.dialogues if not dialogue.pictured}):
         yield f"Text scores only, because pictures are missing: {', '.join(lacking)}."
     words = [word for d in corpus.dialogues for m in d.messages for word in re.findall(r"\w+", m.text.lower())]

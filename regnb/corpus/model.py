@@ -146,18 +146,17 @@ class Corpus:
 
     def only(self, *sets: str) -> "Corpus":
         """The part of the corpus in these image sets."""
-        self._require(sets)
+        kept = self._named(sets)
         return Corpus(
             self.name,
-            tuple(dialogue for dialogue in self.dialogues if dialogue.set in sets),
-            tuple(mention for mention in self.mentions if mention.dialogue.set in sets),
+            tuple(dialogue for dialogue in self.dialogues if dialogue.set in kept),
+            tuple(mention for mention in self.mentions if mention.dialogue.set in kept),
             self.path,
         )
 
     def without(self, *sets: str) -> "Corpus":
         """The rest of the corpus, to train on."""
-        self._require(sets)
-        return self.only(*(name for name in self.sets if name not in sets))
+        return self.only(*set(self.sets) - self._named(sets))
 
     def counts(self) -> dict[str, int | float | None]:
         return {
@@ -183,6 +182,8 @@ class Corpus:
         """By identity, since messages often share one context of thousands of pictures."""
         return {id(mention.context): mention.context for mention in self.mentions}
 
-    def _require(self, sets: tuple[str, ...]) -> None:
-        if unknown := [name for name in sets if name not in self.sets]:
+    def _named(self, sets: tuple[object, ...]) -> set[str]:
+        names = {str(name) for each in sets for name in (each if isinstance(each, list | tuple | set) else [each])}
+        if unknown := sorted(names - set(self.sets)):
             raise RegnbError(f"{self.name} has no set {unknown[0]!r}. Its sets are {', '.join(self.sets)}.")
+        return names

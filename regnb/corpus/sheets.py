@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import dropwhile, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from regnb.corpus.files import MAX_BYTES, UNCOMPUTED, read_json_lines, read_text, tidy
 from regnb.corpus.headers import column_name, read_header
@@ -15,7 +15,9 @@ from regnb.corpus.separated import SEPARATORS, split_rows
 from regnb.errors import RegnbError
 
 HEADER_WITHIN = 20
-WORKBOOKS = (".xlsx", ".xlsm")
+FRAME = Path("DataFrame")
+"""What messages call a pandas table."""
+WORKBOOKS, OTHER_WORKBOOKS = (".xlsx", ".xlsm"), (".xls", ".xlsb", ".ods", ".numbers")
 FAULTS = {UNCOMPUTED: "a formula that was never computed"} | {
     code: f"the spreadsheet error {code}"
     for code in ("#DIV/0!", "#ERROR!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!", "#CALC!")
@@ -43,6 +45,7 @@ class Line(NamedTuple):
     place: Place
     header: list[str]
     cells: list[str]
+    header_place: Place | None = None
 
 
 Rows = Iterable[tuple[int, list[str]]]
@@ -64,11 +67,24 @@ def read_sheet(
     return _named(path, read_lines(path, required, beside), required, optional, problems)
 
 
+def read_frame(
+    frame: Any, required: Sequence[str], problems: list[str], *, optional: Sequence[str]
+) -> Iterator[tuple[Place, dict[str, str]]]:
+    """Likewise for a pandas table, whose rows count from 0."""
+    frame = frame.reset_index() if any(frame.index.names) and not {*frame.index.names} & {*frame} else frame
+    header = list(map(str, frame.columns))
+    if not _is_header(header, required):
+        raise RegnbError(f"{FRAME} needs the columns {', '.join(required)}, and has {', '.join(header)}.")
+    rows = enumerate(frame.astype(object).where(frame.notna(), None).itertuples(index=False))
+    lines = (Line(Place(row), header, list(map(_cell, cells))) for row, cells in rows)
+    return _named(FRAME, (line for line in lines if any(map(tidy, line.cells))), required, optional, problems)
+
+
 def read_lines(path: Path, required: Sequence[str], beside: Iterable[Sequence[str]] = ()) -> Iterator[Line]:
     """The rows under each header, which is any row that has the `required` names, on every sheet that has one."""
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise RegnbError(f"{path}: the file is larger than the limit of {MAX_BYTES // 10**6} MB.")
-    if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers"):
+    if path.suffix.lower() in OTHER_WORKBOOKS:
         raise RegnbError(f"{path}: this kind of workbook cannot be read. Save it as .xlsx or CSV.")
     if path.suffix.lower() == ".jsonl":
         return _records(path, required)
@@ -113,7 +129,7 @@ def _records(path: Path, required: Sequence[str]) -> Iterator[Line]:
 
 
 def _cell(value: object) -> str:
-    return "|".join(map(_cell, value)) if isinstance(value, list) else "" if value is None else str(value)
+    return "|".join(map(_cell, value)) if isinstance(value, list | tuple) else "" if value is None else str(value)
 
 
 def _is_header(cells: Sequence[str], required: Sequence[str]) -> bool:
@@ -125,12 +141,12 @@ def _has_header(rows: Rows, required: Sequence[str]) -> bool:
 
 
 def _under_headers(sheet: str, rows: Rows, required: Sequence[str]) -> Iterator[Line]:
-    header: list[str] = []
+    header, top = list[str](), None
     for number, cells in dropwhile(lambda row: not _is_header(row[1], required), rows):
         if _is_header(cells, required):
-            header = cells
+            header, top = cells, Place(number, sheet)
         elif any(map(tidy, cells)):
-            yield Line(Place(number, sheet), header, cells)
+            yield Line(Place(number, sheet), header, cells, top)
 
 
 def _named(
@@ -139,10 +155,8 @@ def _named(
     kind, known, seams = path.suffix.lower(), (*required, *optional), _Seams(path)
     headers: dict[tuple[str, ...], list[str]] = {}
     for line in lines:
-        where = f"{path}, row {line.place}"
         if (typed := tuple(line.header)) not in headers:
-            above = where if kind == ".jsonl" else f"{path}, above row {line.place}"
-            headers[typed] = read_header(typed, required, optional, above)
+            headers[typed] = read_header(typed, required, optional, f"{path}, row {line.header_place or line.place}")
         cells = {name: tidy(cell) for name, cell in zip(headers[typed], line.cells, strict=False) if name}
         causes = [
             f"the {name} cell holds {FAULTS[cells[name]]}. Type it again, with an apostrophe before any =, + or -"
@@ -159,9 +173,9 @@ def _named(
         if not causes:
             yield line.place, cells
         elif problems is None:
-            raise RegnbError(f"{where}: {causes[0]}.")
+            raise RegnbError(f"{path}, row {line.place}: {causes[0]}.")
         else:
-            problems += [f"{where}: {cause}." for cause in causes]
+            problems += [f"{path}, row {line.place}: {cause}." for cause in causes]
 
 
 class _Seams:

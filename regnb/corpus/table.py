@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from regnb.corpus.marks import read_marks
 from regnb.corpus.model import Corpus, Dialogue, Mention, Message
 from regnb.corpus.names import Hints, among, split_ids, whole
 from regnb.corpus.pictures import Picture, read_pictures
-from regnb.corpus.sheets import read_sheet
+from regnb.corpus.sheets import FRAME, read_frame, read_sheet
 from regnb.errors import RegnbError
 
 REQUIRED = ("dialogue", "speaker", "text")
@@ -19,9 +20,11 @@ MAX_IN_PLAY = 50_000
 MAX_PROBLEMS = 1000
 
 
-def read_table(path: Path, pictures: Path | None = None) -> Corpus:
+def read_table(table: Any, pictures: Path | None = None) -> Corpus:
+    """`table` is a path or a pandas table."""
     problems: list[str] = []
-    rows = read_sheet(path, REQUIRED, problems, optional=OPTIONAL)
+    path, read = (table, read_sheet) if isinstance(table, Path) else (FRAME, read_frame)
+    rows = read(table, REQUIRED, problems, optional=OPTIONAL)
     folder = _Folder(pictures or path.parent / "pictures")
     drafts: dict[str, _Draft] = defaultdict(_Draft)
     names, sets = set(), set()
@@ -43,7 +46,7 @@ def read_table(path: Path, pictures: Path | None = None) -> Corpus:
         # A dialogue without a set is a fold of its own.
         dialogues.append(Dialogue(name, among(draft.set, sets) or name, tuple(draft.messages)))
         mentions += [Mention(dialogues[-1], *fields) for fields in draft.mentions]
-    return Corpus(path.name, tuple(dialogues), tuple(mentions), path)
+    return Corpus(path.name, tuple(dialogues), tuple(mentions), None if path is FRAME else path)
 
 
 class _Folder:

@@ -4,6 +4,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import iterparse
@@ -75,4 +76,6 @@ def _layout(sheet: Any) -> tuple[dict[int, list[tuple[int, int]]], dict[int, lis
 def _text(value: object) -> str:
     if isinstance(value, str):  # Excel writes a carriage return as _x000D_, and may write an emoji as two halves
         return unescape(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\r\n", "\n")
+    if isinstance(value, timedelta) and not value.microseconds:  # what Excel makes of 25:2:1
+        return f"{value.days * 24 + value.seconds // 3600}:{value.seconds // 60 % 60:02}:{value.seconds % 60:02}"
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)

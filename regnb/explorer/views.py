@@ -1,5 +1,6 @@
 """One mention's selection as plain HTML, and a whole table's with a script to step through it."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,13 @@ from regnb.corpus import WINDOW, Corpus, Mention, Picture, load_corpus
 from regnb.errors import RegnbError
 from regnb.explorer.cards import Card, make_cards
 from regnb.explorer.thumbnails import data_address, jpeg
-from regnb.records.atomic import write_files
-from regnb.records.tables import read_results
+from regnb.records.arguments import as_table, public
+from regnb.records.atomic import write_own
 from regnb.selection import EPSILON, TIM_WEIGHT
 
 MAX_MENTIONS = 3000
 PIXELS = 200
+SIGN = re.compile(rb"<!doctype html>.*<title>regnb explorer</title>", re.DOTALL)
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("regnb.explorer"),
@@ -30,6 +32,7 @@ _TEMPLATES = jinja2.Environment(
 class Selection:
     """Displays a mention's dialogue and pictures, and its rows of a table of candidates or choices."""
 
+    @public
     def __init__(
         self, table: pd.DataFrame, mention: Mention, *, weight: float = TIM_WEIGHT, window: int = WINDOW
     ) -> None:
@@ -52,6 +55,7 @@ class Explorer:
     `table` may be a file of ours, and `corpus` a name or a path, with `pictures` as in `load_corpus`.
     """
 
+    @public
     def __init__(
         self,
         table: pd.DataFrame | str | Path,
@@ -61,11 +65,11 @@ class Explorer:
         weight: float = TIM_WEIGHT,
         window: int = WINDOW,
     ) -> None:
-        table = table if isinstance(table, pd.DataFrame) else read_results(Path(table).expanduser())
+        table = as_table(table)
         self._size = table["mention"].nunique() if "mention" in table else 0
         if not 0 < self._size <= MAX_MENTIONS:
             raise RegnbError(f"The table has {self._size} mentions, and an explorer holds 1 to {MAX_MENTIONS}.")
-        corpus = corpus if isinstance(corpus, Corpus) else load_corpus(corpus, pictures)
+        corpus = load_corpus(corpus, pictures)
         cards = make_cards(table, corpus.targets, weight)
         systems = list(dict.fromkeys(system for card in cards for row in card.rows for system in row.systems))
         system = "rerank" if "rerank" in systems else systems[0]
@@ -83,9 +87,13 @@ class Explorer:
             heard=any(row.right is not None for card in cards for row in card.rows),
         )
 
-    def save(self, path: str | Path) -> None:
-        """Write a page that opens in any browser. It holds the corpus's text and pictures."""
-        write_files({Path(path).expanduser(): self.page().encode()})
+    @public
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """Write a page that opens in any browser. It holds the corpus's text and pictures.
+
+        Without `overwrite`, only another explorer is replaced.
+        """
+        write_own(path, self.page().encode(), SIGN.match, overwrite)
 
     def page(self) -> str:
         return _render("page.html", explorer=self._html)

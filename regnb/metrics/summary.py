@@ -7,15 +7,19 @@ from typing import Any
 import pandas as pd
 
 from regnb.metrics.overlap import bleu
+from regnb.records.columns import with_columns
 
 BY_SET = ("rouge_l", "jaccard")
-POOLED = ("cosine_tt", "accuracy", "mrr", "ndcg", "cosine_ti", "judge_accuracy", "words", "pronouns")
+POOLED = ("cosine_tt", "accuracy", "mrr", "ndcg", "cosine_ti", "judge_accuracy", "bare_accuracy", "words", "pronouns")
 BLEU_ORDER = {"expression": 1, "description": 2}
 
 
 def summarise(scores: pd.DataFrame) -> pd.DataFrame:
     """BLEU is corpus-level, ROUGE-L and Jaccard are means of the image sets' means, and the rest are pooled."""
-    systems = scores.groupby("system", sort=False)
+    scores = with_columns(scores, "words", "set", "mention")
+    if "system" not in scores and "decoding" not in scores:  # one system's expressions, unlike a beam's
+        scores = scores.assign(system="system")
+    systems = with_columns(scores, "system").groupby("system", sort=False)
     return pd.DataFrame([{"system": system} | _summary(rows) for system, rows in systems])
 
 

@@ -2,21 +2,24 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
-from regnb.corpus import Corpus, Mention
+from regnb.corpus import Corpus, Dialogue
 from regnb.corpus.files import read_json_lines
-from regnb.corpus.sheets import read_sheet
+from regnb.corpus.names import whole
+from regnb.corpus.sheets import OTHER_WORKBOOKS, WORKBOOKS, read_sheet
 from regnb.errors import RegnbError
 from regnb.records.mentions import look_up
 from regnb.records.sheets import as_typed
 from regnb.records.tables import FORMAT, parse_row, read_results
 
 COLUMNS = ["mention", "system", "expression", "description", "finished", "fingerprint"]
-SHEETS = (".csv", ".tsv", ".txt", ".xlsx")
+SHEETS = (".csv", ".tsv", ".txt", *WORKBOOKS, *OTHER_WORKBOOKS)
 
 
 class _Candidate(BaseModel):
@@ -25,6 +28,8 @@ class _Candidate(BaseModel):
 
 
 class _Released(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     interaction_id: str
     round_number: int
     message_number: int
@@ -71,8 +76,8 @@ def _ours(path: Path, rows: list[int]) -> pd.DataFrame:
 
 def _sheet(path: Path, corpus: Corpus) -> pd.DataFrame:
     rows = [
-        {name: as_typed(cells.get(name, "")) or None for name in COLUMNS if name != "finished"} | {"row": row}
-        for row, cells in read_sheet(path, ("mention", "expression"))
+        {name: as_typed(cells.get(name, "")) or None for name in COLUMNS if name != "finished"} | {"row": str(row)}
+        for row, cells in read_sheet(path, ("mention", "expression"), optional=("system", "description"))
     ]
     named = any(cells["system"] for cells in rows)
     # A spreadsheet takes the id 1:2:1 for a time, and saves it as 01:02:01 or 1:02:01.
@@ -88,13 +93,14 @@ def _sheet(path: Path, corpus: Corpus) -> pd.DataFrame:
 def _released(path: Path, records: list[tuple[int, dict]], corpus: Corpus) -> pd.DataFrame:
     """These rows name only a message, and follow the order of its scored mentions."""
     by_message = defaultdict(list)
-    for mention in corpus.targets:
-        by_message[_message_key(mention)].append(mention)
+    numbers = {dialogue: _numbers_in_rounds(dialogue) for dialogue in corpus.dialogues}
+    for m in corpus.targets:
+        by_message[whole(m.dialogue.id), m.message.round, numbers[m.dialogue][m.position]].append(m)
     used: Counter[tuple[str, str, int]] = Counter()
     last_rows, choices = {}, []
     for row, record in records:
         entry = parse_row(_Released, record, path, row)
-        key = entry.interaction_id, str(entry.round_number), entry.message_number
+        key = whole(entry.interaction_id), str(entry.round_number), entry.message_number
         if used[key] == len(by_message[key]):
             raise RegnbError(f"{path}, row {row}: {_name(key)} has {used[key]} scored mentions, too few for this row.")
         chosen = (
@@ -112,10 +118,9 @@ def _released(path: Path, records: list[tuple[int, dict]], corpus: Corpus) -> pd
     return pd.DataFrame(choices, columns=["mention", "expression", "description", "row"])
 
 
-def _message_key(mention: Mention) -> tuple[str, str, int]:
-    """Messages are numbered within their round."""
-    so_far = mention.dialogue.messages[: mention.position + 1]
-    return mention.dialogue.id, mention.message.round, sum(m.round == mention.message.round for m in so_far)
+def _numbers_in_rounds(dialogue: Dialogue) -> list[int]:
+    counters: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
+    return [next(counters[message.round]) for message in dialogue.messages]
 
 
 def _name(key: tuple[str, str, int]) -> str:

@@ -1,6 +1,7 @@
 """Chosen expressions written back beside the rows of the user's table."""
 
 import codecs
+import re
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -13,22 +14,29 @@ from regnb.corpus.names import whole
 from regnb.corpus.sheets import read_lines
 from regnb.corpus.table import REQUIRED
 from regnb.errors import RegnbError
-from regnb.records.atomic import write_files
+from regnb.records.atomic import write_own
+from regnb.records.columns import with_columns
 from regnb.records.mentions import look_up
 from regnb.records.sheets import csv_bytes
 
+SIGN = re.compile(rb'.*[,;\t]"?regnb \S')
 
-def export_choices(choices: pd.DataFrame, corpus: Corpus, path: str | Path) -> None:
-    """Write the corpus's table as CSV, with a column for each system. A row's expressions are separated by `|`."""
+
+def export_choices(choices: pd.DataFrame, corpus: Corpus, path: str | Path, *, overwrite: bool = False) -> None:
+    """Write the corpus's table as CSV, with a column for each system. A row's expressions are separated by `|`.
+
+    Without `overwrite`, only an earlier export is replaced.
+    """
     path = Path(path).expanduser()
     if corpus.path and path.exists() and path.samefile(corpus.path):
         raise RegnbError(f"{path} is the corpus itself. Export to another file.")
-    write_files({path: choices_beside_rows(choices, corpus)})
+    write_own(path, choices_beside_rows(choices, corpus), SIGN.match, overwrite)
 
 
 def choices_beside_rows(choices: pd.DataFrame, corpus: Corpus) -> bytes:
     if corpus.path is None:
-        raise RegnbError(f"{corpus.name} was not read from a table, so it has no rows to export.")
+        raise RegnbError(f"{corpus.name} was not read from a table's file, so it has no rows to export.")
+    choices = with_columns(choices, "mention", "system", "expression")
     order = {mention.id: place for place, mention in enumerate(corpus.mentions)}
     look_up(corpus.mentions, choices)
     said = defaultdict(list)
@@ -49,9 +57,9 @@ def choices_beside_rows(choices: pd.DataFrame, corpus: Corpus) -> bytes:
 def _as_typed(path: Path) -> tuple[pd.DataFrame, list[str]]:
     """The table's cells and headings. Its sheets may have their columns in different orders."""
     rows, headings = [], dict[str | int, str]()
-    for _, header, cells in read_lines(path, REQUIRED):
+    for _, header, cells, _ in read_lines(path, REQUIRED):
         named = {column_name(name) or place: name for place, name in enumerate(header)}
         named |= dict.fromkeys(range(len(header), len(cells)), "")
         headings |= {key: name for key, name in named.items() if key not in headings}
         rows.append(dict(zip(named, cells, strict=False)))
-    return pd.DataFrame(rows, columns=list(headings)).fillna(""), list(headings.values())
+    return pd.DataFrame(rows, columns=list(headings), dtype=object).fillna(""), list(headings.values())

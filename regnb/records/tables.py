@@ -1,6 +1,7 @@
 """Result tables: JSON Lines, whose first line says what the table is and what produced it."""
 
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,9 +11,10 @@ from pydantic import BaseModel, ValidationError
 
 from regnb.corpus.files import read_json_lines
 from regnb.errors import RegnbError
-from regnb.records.atomic import write_files
+from regnb.records.atomic import write_own
 
 FORMAT, VERSION = "regnb-table", 1
+SIGN = re.compile(rf'.*"format": ?"{FORMAT}"'.encode())
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -26,9 +28,28 @@ class Header(BaseModel):
 
 
 def write_results(
-    table: pd.DataFrame, path: str | Path, *, origin: str = "our models", settings: Mapping[str, Any] | None = None
+    table: pd.DataFrame,
+    path: str | Path,
+    *,
+    origin: str = "our models",
+    settings: Mapping[str, Any] | None = None,
+    overwrite: bool = False,
 ) -> None:
-    write_files({Path(path): results_bytes(table, origin, settings)})
+    """Row labels other than numbers become columns. Without `overwrite`, only another result table is replaced."""
+    write_own(path, results_bytes(_flat(table), origin, settings), SIGN.match, overwrite)
+
+
+def _flat(table: pd.DataFrame) -> pd.DataFrame:
+    names = [" ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name in table.columns]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise RegnbError(f"The table has two columns called {twice[0]!r}. Rename one.")
+    table, index = table.set_axis(names, axis=1), table.index
+    labels = [
+        level
+        for level, name in enumerate(index.names)
+        if name not in names and (name is not None or len(table) and index.get_level_values(level).dtype.kind != "i")
+    ]
+    return table.reset_index(labels) if labels else table
 
 
 def results_bytes(table: pd.DataFrame, origin: str, settings: Mapping[str, Any] | None) -> bytes:
@@ -40,7 +61,7 @@ def results_bytes(table: pd.DataFrame, origin: str, settings: Mapping[str, Any] 
 
 def read_results(path: str | Path) -> pd.DataFrame:
     """The table, with its `origin` and `settings` in `attrs`."""
-    first, *rows = [record for _, record in read_json_lines(Path(path))] or [{}]
+    first, *rows = [record for _, record in read_json_lines(Path(path).expanduser())] or [{}]
     header = _header(path, first)
     if len(rows) != header.rows:
         raise RegnbError(f"{path} has {len(rows)} rows, but its header says {header.rows}. Was it cut short?")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import chain, product
 from math import prod
@@ -15,6 +16,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
 from regnb.records.cache import digest
+from regnb.records.settings_files import Unquoted, read_yaml
 from regnb.runs.parameters import unknown_parameter
 from regnb.settings import split_names
 
@@ -23,16 +25,6 @@ MAX_CELLS = 10_000
 Value = bool | int | float | str
 Item = TypeVar("Item")
 OneOrMore = Annotated[list[Item], Field(min_length=1), BeforeValidator(lambda x: x if isinstance(x, list) else [x])]
-
-
-class _Loader(yaml.SafeLoader):
-    """Keeps `4:00:00` as typed, where YAML reads a number in base 60."""
-
-    def number(self, node: yaml.ScalarNode) -> int | str:
-        return node.value if ":" in node.value else self.construct_yaml_int(node)
-
-
-_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.number)
 
 
 class Grid(BaseModel):
@@ -57,20 +49,13 @@ class Cell:
 
 def read_grid(path: Path) -> tuple[Grid, Path, list[Cell]]:
     """The file's settings, the sweep's folder and its cells. Paths in the file start from the file's own folder."""
-    try:
-        grid = Grid.model_validate(yaml.load(read_text(path), _Loader))
-    except yaml.YAMLError as error:
-        raise RegnbError(f"{path}: not YAML: {' '.join(str(error).split())}") from error
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"][:3])).removesuffix(".bool") or "the file"
-        cause = "it has no value" if first["input"] is None else first["msg"]
-        raise RegnbError(f"{path}: {place}: {cause}.") from error
-    home = path.resolve().parent
-    notebook = (home / grid.notebook.expanduser()).resolve()
+    typed, home = read_yaml(path), path.resolve().parent
+    notebook = (home / _validated(path, typed).notebook.expanduser()).resolve()
     if notebook.suffix != ".ipynb" or not notebook.is_file():
         raise RegnbError(f"{path}: there is no notebook {notebook}.")
-    declared = [name for name in papermill.inspect_notebook(notebook) if name != "output"]
+    found = papermill.inspect_notebook(notebook)
+    grid = _validated(path, typed, {name for name, parameter in found.items() if _is_text(parameter)})
+    declared = [name for name in found if name != "output"]
     if unknown := [name for name in chain(grid.parameters, *grid.grid) if name not in declared]:
         raise RegnbError(f"{path}: {unknown_parameter(unknown[0], declared)}")
     if sum(prod(map(len, axes.values())) for axes in grid.grid) > MAX_CELLS:
@@ -86,6 +71,34 @@ def read_grid(path: Path) -> tuple[Grid, Path, list[Cell]]:
         label = re.sub(r"[^\w.=,-]+", "_", ",".join(f"{name}={value}" for name, value in point.items()))
         cells[key] = Cell(notebook, home, output / f"{label[:100]}-{key[:8]}", point, parameters)
     return grid, output, list(cells.values())
+
+
+def _validated(path: Path, typed: Any, texts: Container[str] = ()) -> Grid:
+    try:
+        return Grid.model_validate(_interpreted(typed, texts))
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"][:3])).removesuffix(".bool") or "the file"
+        cause = "it has no value" if first["input"] is None else first["msg"]
+        raise RegnbError(f"{path}: {place}: {cause}.") from error
+
+
+def _is_text(parameter: dict[str, Any]) -> bool:
+    kind = parameter["inferred_type_name"]
+    return kind == "str" or (kind == "None" and parameter["default"].startswith(("'", '"')))
+
+
+def _interpreted(typed: Any, texts: Container[str], name: str = "") -> Any:
+    """The parameters in `texts` stay as typed. For the others, 010 is ten, and 4:00:00 is no number."""
+    if isinstance(typed, dict):
+        return {str(key): _interpreted(value, texts, key) for key, value in typed.items()}
+    if isinstance(typed, list):
+        return [_interpreted(value, texts, name) for value in typed]
+    if not isinstance(typed, Unquoted) or name in ("notebook", "output") and typed:
+        return typed
+    if re.fullmatch("[-+]?[0-9]+", typed) and (name not in texts or str(int(typed)) == typed):
+        return int(typed)
+    return str(typed) if typed and (name in texts or re.search(r":|\d-\d", typed)) else yaml.safe_load(typed)
 
 
 def _names_in(value: Value) -> list[Value]:

@@ -24,7 +24,8 @@ def __getattr__(name: str) -> Any:
     for home, names in _HOMES.items():
         if name in names:
             with needs_extra("situated"):
-                return getattr(import_module(f"{__name__}.{home}"), name)
+                thing = getattr(import_module(f"{__name__}.{home}"), name)
+            return import_module("regnb.records.arguments").public(thing, __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

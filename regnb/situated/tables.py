@@ -2,6 +2,8 @@
 
 import logging
 import math
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -140,13 +142,17 @@ class _Drafts:
         return names
 
     def slips(self) -> Iterator[str]:
-        """Names in the objects' table that the poses never use."""
+        """Names in the objects' table that the poses never use, or that are nearly the same."""
         for dialogue in sorted(self.changes.keys() - self.poses.keys() - {EVERYWHERE}):
             yield f"dialogue {dialogue!r} has no poses or mentions, so its rows are passed over"
         visited = {pose.room for poses in self.poses.values() for _, pose in poses}
-        rooms = {change.thing.room for changes in self.changes.values() for change in changes if change.thing}
-        for room in sorted(rooms - visited - {""}) if any(visited) else ():
+        things = [change.thing for changes in self.changes.values() for change in changes if change.thing]
+        for room in sorted({thing.room for thing in things} - visited - {""}) if any(visited) else ():
             yield f"no pose is in the room {room!r}, so its objects are never in view"
+        first: dict[str, str] = {}
+        for look in sorted({thing.look for thing in things}):
+            if (other := first.setdefault(re.sub(r"\W", "", unicodedata.normalize("NFKC", look)), look)) != look:
+                yield f"{other!r} and {look!r} count as two looks"
 
     def episode(self, dialogue: str) -> Episode:
         in_order = enumerate(sorted(self.references[dialogue], key=attrgetter("time")), start=1)

@@ -8,20 +8,20 @@ import pandas as pd
 from scipy import stats
 
 from regnb.errors import RegnbError
+from regnb.records.arguments import public
 
 ALPHA = 0.05
 JUDGES = ("accuracy", "judge_accuracy")
 QUESTION = ["system", "mention"]
 
 
+@public
 def screen(answers: pd.DataFrame, failures: int = 0) -> pd.DataFrame:
     """The answers without the checks, and with a `verdict` on each sitting: "kept", or why not.
 
     A sitting may fail up to `failures` attention checks.
     """
-    needed = ("participant", "sitting", "set", "finished", "check", "correct")
-    if absent := [name for name in needed if name not in answers]:
-        raise RegnbError(f"The table has no column {absent[0]!r}. Give the answers.jsonl of `regnb study export`.")
+    _require(answers, "participant", "sitting", "set", "finished", "check", "correct")
     if answers.empty:
         raise RegnbError("The table holds no answers yet.")
     failed = (answers["check"] & (answers["correct"] == 0)).groupby(answers["sitting"]).transform("sum")
@@ -31,11 +31,13 @@ def screen(answers: pd.DataFrame, failures: int = 0) -> pd.DataFrame:
     return answers.assign(verdict=np.select(list(reasons.values()), list(reasons), "kept"))[~answers["check"]]
 
 
+@public
 def outcomes(answers: pd.DataFrame) -> pd.DataFrame:
     """For each source, the share of answers that `found` the picture and, in a study of wording, what they said of it.
 
     `found_and_fine`, `untrue` and `odd` add up to `found`: after a wrong pick, the verdict is about another picture.
     """
+    _require(answers, "system", "check", "correct")
     shares = pd.DataFrame({"found": answers["correct"]})
     if "wording" in answers:
         said = {"found_and_fine": "fine", "untrue": "untrue", "odd": "odd"}
@@ -46,6 +48,7 @@ def outcomes(answers: pd.DataFrame) -> pd.DataFrame:
     return by_source.mean().assign(answers=by_source.size())
 
 
+@public
 def agreement(answers: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     """How often a person and a judge are both right or both wrong about an expression, with Cohen's kappa.
 
@@ -53,6 +56,7 @@ def agreement(answers: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     """
     if not set(QUESTION) <= set(scores) or scores.duplicated(QUESTION).any():
         raise RegnbError("The scores must have one row for each system and mention.")
+    _require(answers, *QUESTION, "sitting", "correct")
     people = answers[[*QUESTION, "sitting", "correct"]]
     others = people.merge(people, on=QUESTION, suffixes=("", "_other")).query("sitting != sitting_other")
     judged = people.merge(scores.filter([*QUESTION, *JUDGES]), on=QUESTION)
@@ -62,11 +66,13 @@ def agreement(answers: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows.values(), pd.Index(list(rows), name="judge"), ["pairs", "agreement", "kappa"])
 
 
+@public
 def spread(answers: pd.DataFrame, column: str = "correct") -> float:
     """The standard deviation of a sitting's mean in `column`, beyond what its dialogue and its source explain.
 
     NaN where there are too few sittings to tell.
     """
+    _require(answers, "sitting", "dialogue", "system", column)
     sittings = answers.groupby(["sitting", "dialogue", "system"], as_index=False)[column].mean().dropna()
     if sittings.empty:
         return math.nan
@@ -76,6 +82,7 @@ def spread(answers: pd.DataFrame, column: str = "correct") -> float:
     return math.sqrt(residuals @ residuals / (len(sittings) - rank)) if len(sittings) > rank else math.nan
 
 
+@public
 def participants_needed(spread: float, gap: float = 0.04, power: float = 0.8) -> int:
     """How many people each of two sources needs for a two-sided t-test at 5% to find a `gap` in accuracy."""
     if not (0 < spread <= 1 and 0.001 <= gap < 1 and ALPHA < power < 1):
@@ -92,6 +99,11 @@ def participants_needed(spread: float, gap: float = 0.04, power: float = 0.8) ->
     roughly = 2 * ((stats.norm.isf(ALPHA / 2) + stats.norm.ppf(power)) * spread / gap) ** 2
     sizes = range(2, math.ceil(roughly) + 10)
     return sizes[bisect_left(sizes, True, key=enough)]
+
+
+def _require(answers: pd.DataFrame, *columns: str) -> None:
+    if absent := [name for name in columns if name not in answers]:
+        raise RegnbError(f"The table has no column {absent[0]!r}. Give the answers.jsonl of `regnb study export`.")
 
 
 def _kappa(ours: np.ndarray, theirs: np.ndarray) -> tuple[int, float, float]:

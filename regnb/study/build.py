@@ -13,9 +13,12 @@ from regnb.corpus import Corpus, Dialogue, Mention, Picture
 from regnb.errors import RegnbError
 from regnb.explorer.thumbnails import jpeg
 from regnb.pipeline import human, look_up
+from regnb.records.arguments import public
 from regnb.records.atomic import write_files
+from regnb.records.columns import with_columns
 from regnb.records.outputs import read_output
 from regnb.records.sheets import csv_bytes
+from regnb.settings import split_names
 from regnb.study.folder import PICTURES, PLAN, Study
 from regnb.study.plan import History, Plan, Questionnaire, alias
 from regnb.study.questions import ask, outermost, with_checks
@@ -40,6 +43,7 @@ def read_choices(tables: Sequence[str], corpus: Corpus) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)
 
 
+@public
 def build_study(
     choices: pd.DataFrame,
     corpus: Corpus,
@@ -64,7 +68,7 @@ def build_study(
     if check_every < 1:
         raise RegnbError(f"check_every is {check_every}; it must be at least 1.")
 
-    sources = _sources(choices, corpus, systems)
+    sources = _sources(choices, corpus, split_names(systems) if isinstance(systems, str) else systems)
     mentions = _showable({mention for said in sources.values() for mention in said})
     secret = secrets.token_hex(16)
     shown = dict.fromkeys(picture for mention in mentions for picture in mention.context)
@@ -97,8 +101,7 @@ def build_study(
 
 
 def _sources(choices: pd.DataFrame, corpus: Corpus, systems: Sequence[str]) -> dict[str, dict[Mention, str]]:
-    if absent := [name for name in ("mention", "system", "expression") if name not in choices]:
-        raise RegnbError(f"The table has no column {absent[0]!r}. Give a table of choices.")
+    choices = with_columns(choices, "mention", "system", "expression")
     if not (twice := choices[choices.duplicated(["mention", "system"])]).empty:
         system, name = twice.iloc[0][["system", "mention"]]
         raise RegnbError(f"System {system!r} has mention {name} twice. To tell files apart, give each as NAME=FILE.")
@@ -108,7 +111,7 @@ def _sources(choices: pd.DataFrame, corpus: Corpus, systems: Sequence[str]) -> d
         covered = dict.fromkeys(look_up(corpus.targets, choices if chosen.empty else chosen))
         choices = pd.concat([choices, human(list(covered))])
     sources = {
-        system: dict(zip(look_up(corpus.targets, rows), rows["expression"].fillna(""), strict=True))
+        system: dict(zip(look_up(corpus.targets, rows), rows["expression"], strict=True))
         for system, rows in choices.groupby("system", sort=False)
     }
     if unknown := [name for name in systems if name not in sources]:

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
 from regnb.explorer.thumbnails import data_address
+from regnb.records.arguments import public
 from regnb.study.pages import STATIC, render
 from regnb.study.plan import VERSION, Plan
 
@@ -20,6 +21,7 @@ PLAN, PICTURES = "study.json", "pictures"
 class Study:
     """The study in a folder that `build_study` wrote."""
 
+    @public
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder).expanduser()
         self.plan = _read_plan(self.folder / PLAN)
@@ -34,6 +36,7 @@ class Study:
             for q in self.questionnaires.values()
         )
 
+    @public
     def preview(self, questionnaire: str, step: int = 1) -> HTML:
         """A step, counted from 1, as a participant sees it."""
         if questionnaire not in self.questionnaires:

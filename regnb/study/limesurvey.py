@@ -19,6 +19,7 @@ from regnb.study.texts import Texts, read_texts
 
 UPLOADS = "/upload/surveys/{SID}/images/"
 WRITTEN = ".written"
+MAX_LINES = 1_000_000  # of chat in one survey, whose every question repeats the dialogue so far
 PERSON, CONSENT, AGREED = "PID", "consent", "yes"
 WORDING_ANSWERS = {f"w{place}": name for place, name in enumerate(WORDINGS, start=1)}
 COLUMNS = ["class", "type/scale", "name", "relevance", "text", "help", "language", "mandatory", "other"]
@@ -57,6 +58,11 @@ def write_surveys(study: Study, pictures_url: str | None = None) -> Path:
     pictures_url = pictures_url or UPLOADS
     if not re.fullmatch(r"(https?:/)?/[!#-~]*", pictures_url):
         raise RegnbError(f"{pictures_url!r} is not the address of a folder, such as https://example.org/pictures/.")
+    if long := [q for q in study.plan.questionnaires if sum(step.earlier for step in q.steps) > MAX_LINES]:
+        raise RegnbError(
+            f"The survey of dialogue {long[0].dialogue!r} would repeat more than the limit of {MAX_LINES} lines of "
+            "chat. Split the dialogue, or use `regnb study serve`."
+        )
     texts, folder = read_texts(study.folder), study.folder / "limesurvey"
     address = pictures_url.rstrip("/")
     files = {folder / f"{code}.txt": _table(_rows(q, texts, address)) for code, q in study.questionnaires.items()}

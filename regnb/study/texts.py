@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from regnb.corpus.files import read_text
 from regnb.errors import RegnbError, needs_extra
+from regnb.records.settings_files import read_yaml
 
 DEFAULTS = Path(__file__).parent / "defaults"
 SETTINGS, INSTRUCTIONS, CONSENT = "settings.yml", "instructions.md", "consent.md"
@@ -62,10 +62,7 @@ def read_texts(folder: Path) -> Texts:
 
 def _read_settings(path: Path) -> Settings:
     try:
-        # This loader reads every value as text, so that a code such as 0123 or 1E5 stays as typed.
-        return Settings.model_validate(yaml.load(read_text(path), yaml.BaseLoader))
-    except yaml.YAMLError as error:
-        raise RegnbError(f"{path}: not YAML. Put quotation marks round text that holds a colon.\n{error}") from error
+        return Settings.model_validate(read_yaml(path))
     except ValidationError as error:
         problems = [f"{path}: {'.'.join(map(str, e['loc'])) or 'the file'}: {e['msg']}." for e in error.errors()]
         raise RegnbError("\n".join(problems)) from error

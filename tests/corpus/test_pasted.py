@@ -89,7 +89,7 @@ def test_only_a_point_zero_is_dropped_and_only_to_match(save):
     ("text", "message"),
     [
         (as_csv(HEADER, *FIRST, *SECOND, HEADER, *FIRST), "row 6: dialogue '1' is also in row 3, under another"),
-        (as_csv([*HEADER[:4], "Contexts"], *FIRST), "row 2: is the column 'Contexts' meant to be 'context'"),
+        (as_csv([*HEADER[:4], "Contexts"], *FIRST), "row 1: is the column 'Contexts' meant to be 'context'"),
         (as_csv([*HEADER, "taks"], *FIRST), "'taks' meant to be 'task'"),
         (as_csv(HEADER, [1, 1, "A", "#NAME?"]), "row 2: the text cell holds the spreadsheet error #NAME"),
         ('dialogue\tspeaker\ttext\n1\tA\t"so\n1\tB\tsay "no" then', "row 2: a cell opens with a quotation mark"),
@@ -215,6 +215,11 @@ def test_json_lines_that_are_ambiguous(save, pairs, message):
 )
 def test_likely_slips_get_a_caution(save, rows, caution):
     assert caution in next(cautions(load_corpus(save(as_csv(HEADER, *rows)))))
+
+
+def test_only_the_first_slips_are_listed(save):
+    found = list(cautions(load_corpus(save(as_csv(HEADER, *([name, "NA", "A", "it"] for name in range(12)))))))
+    assert found[10:] == ["There are 2 more such cautions."]
 
 
 def test_a_column_that_may_be_one_of_ours_is_named(save, caplog):

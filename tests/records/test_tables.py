@@ -1,9 +1,10 @@
 import json
+from datetime import timedelta
 
 import pandas as pd
 import pytest
 
-from regnb import RegnbError, read_output, read_results, write_results
+from regnb import RegnbError, load_corpus, read_output, read_results, write_results
 
 VERSION_1 = """\
 {"format": "regnb-table", "version": 1, "origin": "our models", "settings": {"weight": 0.5}, \
@@ -65,3 +66,23 @@ def test_released_rows_that_cannot_be_paired(agos, released, tmp_path):
         (tmp_path / "output.jsonl").write_text("\n".join(rows))
         with pytest.raises(RegnbError, match=message):
             read_output(tmp_path / "output.jsonl", agos)
+
+
+def test_a_systems_file_is_read_like_any_table(write_corpus, tmp_path):
+    corpus = load_corpus(write_corpus("dialogue,round,speaker,text\n25,1.0,A,[it](dog3)\n25,,B,[it](dog4)"))
+    with pd.ExcelWriter(path := tmp_path / "mine.xlsx") as book:
+        for number, words in enumerate(["a dog", "#REF!"], start=1):
+            sheet = book.book.create_sheet(f"part {number}")
+            sheet.append(["mention", "expression"])
+            sheet.append([timedelta(hours=25, minutes=number, seconds=1), words])  # what Excel makes of 25:1:1
+    with pytest.raises(RegnbError, match="row 2 of sheet 'part 2': the expression cell holds the spreadsheet error"):
+        read_output(path, corpus)
+    book.book["part 2"]["B2"] = "that"
+    book.book.save(path)
+    expected = [["25:1:1", "a dog"], ["25:2:1", "that"]]
+    assert read_output(path, corpus)[["mention", "expression"]].to_numpy().tolist() == expected
+
+    released = {"interaction_id": 25.0, "round_number": 1.0, "message_number": [1, 2]}
+    path = tmp_path / "mine.jsonl"
+    pd.DataFrame(released).assign(selected_candidate=["a dog", "that"]).to_json(path, orient="records", lines=True)
+    assert read_output(path, corpus)[["mention", "expression"]].to_numpy().tolist() == expected

@@ -62,6 +62,15 @@ def test_a_change_in_one_of_several_listed_folders_makes_a_new_cell(sweep, tmp_p
     assert not {cell.folder for cell in before} & {cell.folder for cell in read_grid(tmp_path / "grid.yml")[2]}
 
 
+def test_values_stay_as_typed(sweep, tmp_path):
+    grid = "- &a {corpus: [007, 1.10, no, 1_2, 2024-01-02, 5]}\n- {<<: *a, corpus: x, seed: 010, rate: 1.50}"
+    (tmp_path / "grid.yml").write_text(f"notebook: toy.ipynb\noutput: 1.10\nslurm: {{time: 4:00:00}}\ngrid:\n{grid}")
+    settings, folder, cells = read_grid(tmp_path / "grid.yml")
+    assert [cell.point["corpus"] for cell in cells] == ["007", "1.10", "no", "1_2", "2024-01-02", 5, "x"]
+    assert (cells[-1].point["seed"], cells[-1].point["rate"]) == (10, 1.5)
+    assert (folder.name, settings.slurm) == ("1.10", {"time": "4:00:00"})
+
+
 @pytest.mark.parametrize(
     ("grid", "message"),
     [
@@ -70,9 +79,10 @@ def test_a_change_in_one_of_several_listed_folders_makes_a_new_cell(sweep, tmp_p
         ("notebook: toy.ipynb\nparameters:\n  seed:\n", "parameters.seed: it has no value"),
         (GRID.replace("toy", "other"), "there is no notebook"),
         (GRID + "  - x: [", "not YAML"),
+        (GRID + "  seed: [3]", "row 5: seed is set twice"),
         (GRID + f"  rate: {list(range(5001))}", "limit of 10000 cells"),
     ],
-    ids=["misspelt", "no values", "valueless", "no notebook", "not YAML", "too large"],
+    ids=["misspelt", "no values", "valueless", "no notebook", "not YAML", "twice", "too large"],
 )
 def test_a_bad_grid_runs_nothing(sweep, tmp_path, grid, message):
     status, error = sweep(grid=grid)

@@ -73,7 +73,7 @@ def test_one_workbook_with_three_sheets(log_folder, made_up):
         ("objects", "b2,button,4", "b2,button,nan", "objects.csv, row 3: x is 'nan', which is not a number"),
         ("mentions", "it,b3", "very " * 101 + ",b3", "row 5: the phrase is longer than the limit of 500"),
         ("mentions", ",3,1\n", ",3,2\n", "row 2: the log has format version 2"),
-        ("poses", "room", "rooms", "poses.csv, above row 2: is the column 'rooms' meant to be 'room'"),
+        ("poses", "room", "rooms", "poses.csv, row 1: is the column 'rooms' meant to be 'room'"),
         ("objects", "b2,button", "b1,button", "objects.csv, row 3: a row above says otherwise of object 'b1'"),
         ("mentions", "it,b3", "#NAME?,b3", "row 5: the text cell holds the spreadsheet error"),
         ("poses", "heading", "yaw", "poses.csv: none of the first 20 rows has the columns"),
@@ -88,7 +88,11 @@ def test_an_error_names_the_file_and_the_row(log_folder, name, old, new, message
 
 @pytest.mark.parametrize(
     "old, new, warning",
-    [("hall,1,", "hall,01,", "dialogue '01' has no poses"), ("10,4,,", "10,4,NA,", "no pose is in the room 'na'")],
+    [
+        ("hall,1,", "hall,01,", "dialogue '01' has no poses"),
+        ("10,4,,", "10,4,NA,", "no pose is in the room 'na'"),
+        ("b2,button", "b2,button.", "'button' and 'button.' count as two looks"),
+    ],
 )
 def test_a_name_that_only_the_objects_use_is_pointed_out(log_folder, caplog, old, new, warning):
     load_log(log_folder)

@@ -161,3 +161,8 @@ def test_new_texts_replace_a_survey_but_never_an_edited_one(study, configure, ca
     configure(study, title="Third")
     assert main(["study", "limesurvey", str(study.folder)]) == 1 and edited.name in capsys.readouterr().err
     assert edited.read_text() == mine and not any("Third" in path.read_text() for path in others)
+
+
+def test_a_survey_past_the_limit_is_refused(study, monkeypatch, capsys):
+    monkeypatch.setattr("regnb.study.limesurvey.MAX_LINES", 2)
+    assert main(["study", "limesurvey", str(study.folder)]) == 1 and "limit of 2 lines" in capsys.readouterr().err
