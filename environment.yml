@@ -24,7 +24,6 @@ dependencies:
   - sentencepiece
   - protobuf
   # data, scores and sweeps
-  - nltk
   - openpyxl
   - pandas>=2.2
   - pillow

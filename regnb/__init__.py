@@ -44,7 +44,8 @@ __all__ = sorted(name for names in _HOMES.values() for name in names)
 def __getattr__(name: str) -> Any:
     for home, names in _HOMES.items():
         if name in names:
-            return getattr(import_module(f"regnb.{home}"), name)
+            thing = getattr(import_module(f"regnb.{home}"), name)
+            return import_module("regnb.records.arguments").public(thing, __name__)
     raise AttributeError(f"module 'regnb' has no attribute {name!r}")
 
 

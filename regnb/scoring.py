@@ -16,6 +16,7 @@ from regnb.listener import Listener
 from regnb.listener.hearing import contest, name_of, picture_cosines, text_cosines, weights_of
 from regnb.metrics.overlap import bleu_counts, jaccard, rouge_l
 from regnb.metrics.retrieval import retrieval
+from regnb.records.columns import with_columns
 from regnb.records.mentions import look_up
 
 RETRIEVAL = ("accuracy", "mrr", "ndcg", "cosine_ti")
@@ -41,6 +42,8 @@ def score(
     """
     if against not in ("expression", "description"):
         raise RegnbError(f"against is {against!r}; it must be 'expression' or 'description'.")
+    described = listener or against == "description" or isinstance(judge, Judge) and not judge.describer
+    table = with_columns(table, "mention", "expression", *["description"] * bool(described))
     owners = look_up(mentions, table)
     rows: list[dict[str, Any]] = [
         {"dialogue": m.dialogue.id, "set": m.dialogue.set, "round": m.message.round, "against": against}

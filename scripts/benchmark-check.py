@@ -1,10 +1,9 @@
-"""Time and memory of `regnb check` on a made-up corpus, and on one ten times as large. Every picture is in play."""
+"""CPU time and memory of `regnb check` on a made-up corpus, and on one ten times as large. Every picture is in play."""
 
 import io
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,7 +25,6 @@ def write_corpus(folder: Path, mentions: int) -> Path:
 for mentions in (20_000, 200_000):
     with TemporaryDirectory() as folder:
         command = [Path(sys.executable).with_name("regnb"), "check", write_corpus(Path(folder), mentions), "--json"]
-        start = time.perf_counter()
         _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
         gigabytes = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
-        print(f"{mentions} mentions: {time.perf_counter() - start:.1f} s, {gigabytes:.2f} GB, exit status {status}")
+        print(f"{mentions} mentions: {usage.ru_utime + usage.ru_stime:.1f} s, {gigabytes:.2f} GB, exit status {status}")

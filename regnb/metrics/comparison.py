@@ -4,13 +4,14 @@ import pandas as pd
 
 from regnb.errors import RegnbError
 from regnb.metrics.uncertainty import intervals
+from regnb.records.columns import with_columns
 
 HEADLINE = ("judge_accuracy", "bare_accuracy", "rouge_l", "words", "pronouns")
 
 
 def comparison(scores: pd.DataFrame, *, baseline: str | None = None, unit: str = "dialogue") -> pd.DataFrame:
     """A row a system. Each metric has `_low` and `_high` and, with a baseline, `_gap`, `_gap_low` and `_gap_high`."""
-    table = scores.groupby("system", sort=False).size().to_frame("n")
+    table = with_columns(scores, "system").groupby("system", sort=False).size().to_frame("n")
     if baseline is not None and baseline not in table.index:
         raise RegnbError(f"The baseline {baseline!r} is not among the systems: {', '.join(table.index)}.")
     for metric in measured(scores):
