@@ -11,5 +11,6 @@ sphinx:
   local_extensions:
     chapters: .
   config:
+    templates_path: [_templates]
     html_title: regnb
     myst_heading_anchors: 3

@@ -1,27 +1,54 @@
-"""A Sphinx extension that fills in the headline table, and tidies papermill's executed notebooks for reading."""
+"""A Sphinx extension that fills in the front page's table, and readies papermill's executed notebooks for reading."""
 
 import json
 import re
+import shutil
+from pathlib import Path
 
 import regnb
-from regnb.runs.shipped import RESULTS
+from regnb.runs.shipped import NOTEBOOKS, RESULTS
+
+TABLES = Path(__file__).parent / "_build" / "tables"
+HEADLINE = {
+    "human": "The players",
+    "partner": "Our `partner`",
+    "best": "Our `best`",
+    "rerank": "The paper's Rerank, our small models",
+    "released-rerank": "The paper's Rerank, its 80B model",
+}
+
+
+def headline(corpus, folder):
+    scores = regnb.comparison(regnb.read_results(RESULTS / folder / "scores.jsonl"))
+    answers = regnb.read_results(RESULTS / "blind-read/answers.jsonl").query("corpus == @corpus")
+    fine = (answers["correct"] * (answers["wording"] == "fine")).groupby(answers["system"]).mean().map("{:.2f}".format)
+    return "\n".join(
+        f"| {HEADLINE[row.Index]} | {row.judge_accuracy:.2f} | {fine.get(row.Index, 'not read')} | {row.words:.1f} |"
+        for row in scores.reindex(HEADLINE).dropna(subset="n").itertuples()
+    )
 
 
 def fill_headline(app, name, source):
     if name == "intro":
-        dogs = regnb.read_results(RESULTS / "leaderboard/scores.jsonl").query("set == 'dogs'").groupby("system")
-        table = dogs[["judge_accuracy", "accuracy", "rouge_l"]].mean().map("{:.2f}".format).replace("nan", "")
-        systems = ["greedy", "top-1", "max-disc", "rerank", "best", "released-rerank", "human"]
-        lines = [f"| {' | '.join(row)} |" for row in table.loc[systems].itertuples()]
-        source[0] = source[0].replace("| HEADLINE |", "\n".join(lines)).replace("MENTIONS", str(dogs.size()["human"]))
+        source[0] = source[0].replace("| DOGS |", headline("agos", "leaderboard-dogs"))
+        source[0] = source[0].replace("| PHOTOBOOK |", headline("photobook", "leaderboard-photobook"))
 
 
-def drop_injected_parameters(app, name, source):
-    if name.startswith("notebooks/"):
-        notebook = json.loads(source[0])
-        cells = notebook["cells"]
-        notebook["cells"] = [cell for cell in cells if "injected-parameters" not in cell["metadata"].get("tags", [])]
-        source[0] = json.dumps(notebook)
+def ready_notebook(app, name, source):
+    """Drop the cell that papermill injected, and link the tables that the chapter exported."""
+    if not name.startswith("notebooks/"):
+        return
+    notebook, chapter = json.loads(source[0]), Path(name).name
+    cells = [cell for cell in notebook["cells"] if "injected-parameters" not in cell["metadata"].get("tags", [])]
+    links = [
+        f'<li>{table.stem}: <a href="../tables/{chapter}/{table.stem}.csv" download>CSV</a>, '
+        f'<a href="../tables/{chapter}/{table.name}" download>LaTeX</a></li>'
+        for table in sorted((TABLES / chapter).glob("*.tex"))
+    ]
+    if links:
+        text = f"## Download the tables\n\n<ul>{''.join(links)}</ul>"
+        cells.append({"cell_type": "markdown", "id": "downloads", "metadata": {}, "source": text})
+    source[0] = json.dumps(notebook | {"cells": cells})
 
 
 def drop_cdn_scripts(app, name, template, context, doctree):
@@ -32,7 +59,16 @@ def drop_cdn_scripts(app, name, template, context, doctree):
     ]
 
 
+def add_downloads(app, error):
+    """A reader gets each notebook as it is written, so that it runs live."""
+    if error is None:
+        shutil.copytree(NOTEBOOKS, app.outdir / "_sources/notebooks", dirs_exist_ok=True)
+        others = shutil.ignore_patterns("*.jsonl", "*.pdf", ".*", "*-earlier-*")
+        shutil.copytree(TABLES, app.outdir / "tables", ignore=others, dirs_exist_ok=True)
+
+
 def setup(app):
     app.connect("source-read", fill_headline)
-    app.connect("source-read", drop_injected_parameters)
+    app.connect("source-read", ready_notebook)
     app.connect("html-page-context", drop_cdn_scripts, priority=900)
+    app.connect("build-finished", add_downloads)

@@ -58,7 +58,7 @@ class Card:
 
 
 def make_cards(table: pd.DataFrame, mentions: Sequence[Mention], weight: float) -> list[Card]:
-    """A card for each mention in a table of choices, or of candidates, among which the systems then choose."""
+    """A card for each mention in a table. Rows without a `system` are candidates, among which the paper's choose."""
     needed = ("mention", "expression", *(() if "system" in table else CANDIDATES))
     if absent := [name for name in needed if name not in table]:
         raise RegnbError(f"The table has no column {absent[0]!r}. Give choices, or candidates after `listen`.")
@@ -70,12 +70,14 @@ def make_cards(table: pd.DataFrame, mentions: Sequence[Mention], weight: float) 
                 "play. Give the corpus and pictures that the table was made from."
             )
     table = table.reset_index(drop=True)
-    if "system" in table:
-        table = table.assign(systems=[[str(system)] for system in table["system"]], in_beam=False)
-    else:
-        chosen = select(table.assign(row=table.index), weight).groupby("row")["system"].agg(list)
-        systems = [chosen.get(row, []) for row in table.index]
-        table = rerank(table, weight).assign(systems=systems, in_beam=table["decoding"] == "beam")
+    said = table["system"].notna() if "system" in table else pd.Series(False, table.index)
+    choices, candidates = table[said], table[~said].drop(columns="system", errors="ignore")
+    parts = [choices.assign(systems=[[str(system)] for system in choices.get("system", ())], in_beam=False)]
+    if len(candidates):
+        chosen = select(candidates.assign(row=candidates.index), weight).groupby("row")["system"].agg(list)
+        systems = [chosen.get(row, []) for row in candidates.index]
+        parts.append(rerank(candidates, weight).assign(systems=systems, in_beam=candidates["decoding"] == "beam"))
+    table = pd.concat([part for part in parts if len(part)]).sort_index()
 
     grader = "judge" if "judge_accuracy" in table and not {"accuracy", "logits"} & set(table) else "listener"
     table = table.rename(columns={"judge_accuracy": "accuracy"}) if grader == "judge" else table

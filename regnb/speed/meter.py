@@ -49,4 +49,4 @@ def processor() -> str:
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     bfloat16 = ", AVX-512 bfloat16" * torch.cpu._is_avx512_bf16_supported()
-    return f"{named[1] if named else platform.processor()}, {torch.get_num_threads()} threads{bfloat16}"
+    return f"{named[1] if named else platform.processor()}, threads: {torch.get_num_threads()}{bfloat16}"

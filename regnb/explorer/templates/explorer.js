@@ -6,7 +6,11 @@
   const controls = form.elements;
   const stage = root.querySelector(".rx-card");
   const pictures = new Map(data.pictures);
-  let current = data.cards[0];
+  // The tab's history keeps the place through a reload.
+  const key = `regnb-explorer-${[...document.querySelectorAll(".regnb-explorer")].indexOf(root)}`;
+  const kept = history.state?.[key];
+  let current = data.cards[kept?.place] ?? data.cards[0];
+  if ([...controls.system.options].some((option) => option.value === kept?.system)) controls.system.value = kept.system;
   let matches = data.cards;
 
   // Mirrors pooled_scores and best in selection.py; a test compares the two.
@@ -28,6 +32,9 @@
   };
 
   function draw() {
+    const now = { place: data.cards.indexOf(current), system: controls.system.value };
+    // Browsers allow only so many changes of history, and the slider draws at every step.
+    if (JSON.stringify(now) !== JSON.stringify(history.state?.[key])) history.replaceState({ ...history.state, [key]: now }, "");
     controls.place.value = `${matches.indexOf(current) + 1} of ${matches.length}`;
     if (!matches.length) {
       stage.textContent = "No mention passes these filters.";
@@ -45,10 +52,11 @@
     });
   }
 
-  function update() {
+  function update(stay) {
     for (const card of data.cards) rerank(card, data.weight);
     const active = Object.keys(filters).filter((name) => controls[name].checked);
-    matches = data.cards.filter((card) => active.every((name) => filters[name](card)));
+    matches = data.cards.filter((card) => (stay && card === current) || active.every((name) => filters[name](card)));
+    controls.weight.disabled = controls.system.value !== "rerank";
     if (!matches.includes(current)) current = matches[0] ?? current;
     const judged = data.cards.map(choice).filter((row) => row && row.right !== null);
     controls.tally.value = `The ${data.grader} finds ${judged.filter((row) => row.right).length} of ${judged.length} targets.`;
@@ -64,7 +72,8 @@
   form.addEventListener("input", (event) => {
     // The slider cannot stand at exactly 2/3, so it counts only once it is moved.
     if (event.target === controls.weight) data.weight = controls.weight.valueAsNumber;
-    update();
+    // Moving it shows what becomes of this mention, even if that then fails a filter.
+    update(event.target === controls.weight && matches.includes(current));
   });
   form.addEventListener("submit", (event) => event.preventDefault());
   controls.previous.addEventListener("click", () => move(-1));

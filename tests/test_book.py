@@ -1,0 +1,89 @@
+"""The built book in a real browser, served on loopback with every other address blocked."""
+
+import json
+import os
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+
+import pytest
+
+from .study.conftest import browser, page
+
+__all__ = ["browser", "page"]
+
+BOOK = Path(__file__).parents[1] / "book/_build/html"
+
+
+@pytest.fixture(scope="module")
+def site():
+    if not BOOK.is_dir() and not os.environ.get("CI"):
+        pytest.skip("the book is not built: run `make book`")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=BOOK)) as server:
+        Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.fixture
+def visit(page, site):
+    page.route(lambda address: not address.startswith(site), lambda route: route.abort())
+
+    def visit(path, width=390):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(f"{site}/{path}")
+
+    return visit
+
+
+@pytest.mark.parametrize("width", [390, 768, 1280])
+def test_both_menus_lead_somewhere(visit, page, width):
+    visit("manual/data.html", width)
+    if width < 1280:
+        page.locator(".secondary-toggle").click()
+    page.locator(".bd-toc-nav a:visible", has_text="PhotoBook").click()
+    page.wait_for_url("**/data.html#photobook")
+    visit("manual/data.html", width)
+    if width < 1280:
+        page.locator(".primary-toggle").click()
+    page.locator(".bd-links a:visible", has_text="leaderboard").click()
+    page.wait_for_url("**/13-leaderboard.html")
+
+
+def test_every_exported_table_is_linked_and_every_notebook_downloads_as_written(site, notebooks):
+    assert (BOOK / "tables/13-leaderboard/leaderboard.tex").is_file()
+    for table in [*BOOK.glob("tables/*/*.tex"), *(path.with_suffix(".csv") for path in BOOK.glob("tables/*/*.tex"))]:
+        html = (BOOK / f"notebooks/{table.parent.name}.html").read_text(encoding="utf-8")
+        assert table.is_file() and f'href="../tables/{table.parent.name}/{table.name}"' in html
+    for notebook in notebooks.glob("*.ipynb"):
+        downloaded = json.loads((BOOK / "_sources/notebooks" / notebook.name).read_bytes())
+        assert not any("injected-parameters" in cell["metadata"].get("tags", []) for cell in downloaded["cells"])
+
+
+def test_on_a_phone_a_cut_table_says_so_and_a_figure_enlarges(visit, page):
+    visit("notebooks/13-leaderboard.html")
+    frame = page.locator(".table-frame").first
+    name = frame.locator("tbody th").first
+    left = name.bounding_box()["x"]
+    assert frame.evaluate("frame => (frame.scrollLeft = 999, frame.scrollLeft)") > 0
+    assert page.locator(".table-hint").first.is_visible() and name.bounding_box()["x"] == pytest.approx(left, abs=3)
+    page.locator(".cell_output > img").last.click()
+    page.wait_for_function("document.querySelector('dialog.enlarged img').width > 600")
+
+
+def test_search_finds_the_data_page(visit, page):
+    visit("search.html?q=use+my+own+data", 1280)
+    excerpt = page.locator("li:has(a[href*='manual/data.html']) .context").first.inner_text()
+    assert "my own data" in excerpt and ".pdf" not in excerpt
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_explorer_in_the_book(visit, page, width):
+    visit("notebooks/02-pipeline.html", width)
+    page.locator("button[name=next]").click()
+    page.locator("select[name=system]").select_option("best")
+    assert page.locator("input[name=weight]").is_disabled()
+    page.reload()
+    assert page.locator("output[name=place]").inner_text() == "2 of 13"
+    assert page.locator("select[name=system]").input_value() == "best"
