@@ -75,7 +75,7 @@ def rerank(candidates: pd.DataFrame, weight: float = TIM_WEIGHT) -> pd.DataFrame
     with_columns(candidates, "mention", "logits", "target", "decoding")
     columns = np.empty((len(candidates), 3))
     for rows in candidates.groupby(["mention", "decoding"]).indices.values():
-        logits, target = np.stack(candidates["logits"].iloc[rows].tolist()), candidates["target"].iloc[rows[0]]
+        logits, target = np.stack(candidates["logits"].iloc[rows].tolist()), int(candidates["target"].iloc[rows[0]])
         columns[rows] = np.column_stack([*matching_scores(logits, target), pooled_scores(logits, target, weight)])
     return candidates.assign(tim=columns[:, 0], itm=columns[:, 1], pooled=columns[:, 2])
 

@@ -179,8 +179,9 @@ class Run:
         return {name: value for name, value in self.settings.items() if name != "output"}
 
     def _model_settings(self) -> dict[str, Any]:
-        """A notebook that has no parameter `judge` has no judge."""
-        return {"judge": "none"} | {name: value for name, value in self.settings.items() if name in NAMES}
+        """A notebook that has no parameter `judge` has no judge, and one with none for an adapter never trains it."""
+        unasked = {"judge": "none", "speaker_adapter": "auto", "describer_adapter": "auto"}
+        return unasked | {name: value for name, value in self.settings.items() if name in NAMES}
 
     def _stages(self, corpus: Corpus, **changes: Any) -> Stages:
         return Stages(changed(Settings(), **self._model_settings()), corpus, self._latest).varied(**changes)
