@@ -1,0 +1,137 @@
+"""The shorter forms of a name that are still English, and still true if the name was."""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+
+from regnb.corpus.phrases import Token, tag
+from regnb.partner.words import content, spelt_out
+
+PREPOSITIONS = frozenset(
+    """with without in on at near by next behind under beside outside inside down over along across through against
+    from around above below between into onto atop while during beneath underneath towards""".split()  # noqa: SIM905
+)
+RELATIVES = frozenset({"that", "which", "who", "whose", "where", "but"})
+# Such a phrase tells how something looks, so what follows it is still said of the name's head.
+ATTRIBUTE = re.compile(r"(?:in|wearing) (?!front)(?!.* and )(?:\S+ ?){1,4}", re.IGNORECASE)
+DETERMINER = re.compile(r"(?:the|an?|that|this|these|those|your|my|another|some) ", re.IGNORECASE)
+# "The other red one" was right once. It is no part of the picture's name.
+PASSING = re.compile(
+    r"\b(?:other|last|first|second|third|fourth|fifth|final|next|previous|same|remaining|only)\b(?! to\b) ?", re.I
+)
+FRAME = re.compile(
+    r"^(?:(?:close[- ]up )?(?:one|picture|pic|photo|image|view|close[- ]up) of |one with (?=(?:an?|the|\d+)(?: \S+){4}))",
+    re.IGNORECASE,
+)
+ASIDE = re.compile(
+    r"""["“”]| ?\(.*?(?:\)|$)|,? (?:again|this time|as well|(?:that |which )?(?:i|you|we))\b.*""", re.IGNORECASE
+)
+MAX_PHRASES = 5
+
+
+def body(name: str) -> str:
+    """The name's first sentence, without its determiner."""
+    sentences = re.split(r"[?!;]|\.(?:\s|\.|$)| - ", ASIDE.sub("", spelt_out(name)))
+    text = next((sentence for sentence in sentences if content(sentence)), "").strip(" ,.")
+    for pattern in (DETERMINER, FRAME, DETERMINER):
+        if found := pattern.match(text):
+            text = text[found.end() :]
+    head = phrases(text)[0]
+    return PASSING.sub("", head) + text[len(head) :]
+
+
+def phrases(text: str) -> list[str]:
+    """Cut before each modifier: "man", "in a red cap", "sitting on a bench"."""
+    tokens, cuts, whole = tag(text), [0], False
+    for before, token, after in zip(tokens, tokens[1:], [*tokens[2:], None], strict=False):
+        whole = whole or _noun(before) or (len(cuts) > 1 and before.tag == "JJ" and before.word != "next")
+        if whole and _opens(before, token, after):
+            cuts.append(token.start)
+            whole = False
+    return [text[start:end].strip() for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
+
+
+def shorter_forms(name: str) -> Iterator[str]:
+    """Without determiners, and starting with the name itself."""
+    head, *modifiers = phrases(body(name))
+    yield _joined(head, *modifiers)
+    modifiers = modifiers[:MAX_PHRASES]
+    for size in range(len(modifiers) + 1):
+        for kept in combinations(range(len(modifiers)), size):
+            if all(_attaches(modifiers, kept, place) for place in kept):
+                form = _joined(head, *(modifiers[place] for place in kept))
+                yield from (text for text in (form, _plainer(form)) if content(text))
+    for modifier in modifiers:
+        if thing := _thing(modifier):
+            yield f"one with the {thing}"
+            yield thing
+
+
+def _joined(*parts: str) -> str:
+    """Words that a sentence's end has left dangling are dropped."""
+    text = " ".join(parts).replace(" ,", ",")
+    tokens = tag(text)
+    while len(tokens) > 1 and _dangles(tokens):
+        tokens.pop()
+    return text[: tokens[-1].end] if tokens else ""
+
+
+def _dangles(tokens: list[Token]) -> bool:
+    last = tokens[-1]
+    if last.word in ("on", "in", "down", "over", "around", "outside", "inside", "behind"):
+        return False  # "with a helmet on"
+    return last.word in PREPOSITIONS | {"the", "a", "an", "and", "of", "to", "is", ",", "or", "that", "its", "his"}
+
+
+def _noun(token: Token) -> bool:
+    return token.tag.startswith(("NN", "ONE", "PRP")) and token.tag != "PRP$" and token.word not in ("front", "top")
+
+
+def _opens(before: Token, token: Token, after: Token | None) -> bool:
+    if before.word in PREPOSITIONS | RELATIVES | {",", "and", "of", "is", "are", "-", "/"} or before.tag == "DT":
+        return False
+    if token.word in PREPOSITIONS:
+        return after is not None and after.word not in (",", "and", "-") and before.tag not in ("VBG", "VBN")
+    if token.word == ",":
+        return _noun(before) or (after is not None and after.word in PREPOSITIONS | RELATIVES)
+    acts = token.tag in ("VBG", "VBN") or (token.word.endswith("ing") and after is not None and after.tag == "DT")
+    return token.word in RELATIVES or (
+        acts and _noun(before) and not (after and after.tag.startswith("NN") and token.tag == "VBN")
+    )
+
+
+def _attaches(modifiers: list[str], kept: tuple[int, ...], place: int) -> bool:
+    """Whether a modifier still says the same once those before it that are not `kept` have gone."""
+    gone = [modifiers[n] for n in range(place) if n not in kept]
+    return place - 1 in kept or all(ATTRIBUTE.fullmatch(phrase) for phrase in gone)
+
+
+def _plainer(form: str) -> str:
+    """With only the last of each run of adjectives: "the grey one" for "the small light grey one"."""
+    tokens = tag(form)
+    for before, token, after in reversed(list(zip([None, *tokens], tokens, tokens[1:], strict=False))):
+        joined = before is not None and before.word in (
+            "and",
+            "or",
+            "-",
+            "/",
+            "a",
+            "an",
+            "very",
+            "more",
+            "most",
+            "less",
+        )
+        if token.tag == after.tag == "JJ" and not joined:
+            form = form[: token.start] + form[after.start :]
+    return form
+
+
+def _thing(modifier: str) -> str:
+    """What a modifier brings in, if it is specific enough to stand for the picture: "green motorcycle"."""
+    found = re.fullmatch(
+        r"(?:with|on|riding|holding|in front of|\w+ing (?:on|in front of)) (?:an?|the) (\w+(?: \w+){1,3})", modifier
+    )
+    tokens = tag(found[1]) if found else []
+    plain = tokens and all(token.tag.startswith(("NN", "JJ")) for token in tokens) and _noun(tokens[-1])
+    return found[1] if found and plain else ""

@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+
+import regnb
+from regnb.partner.finder import INSIDE, ONE, OUTSIDE, best_tags
+from regnb.partner.memory import KEPT
+from regnb.partner.parts import shared_parts
+from regnb.partner.shipped import SHIPPED, has_seen
+
+
+def heard(partner, text):
+    return [(text[found.start : found.end], *found.pictures) for found in partner.hear(text)]
+
+
+@pytest.mark.parametrize(
+    ("text", "spans"),
+    [
+        ("the red boat lol", ["the red boat"]),
+        ("that tall one tbh 😅", ["that tall one"]),
+        ("I like the husky🐺, it looks fast", ["the husky", "it"]),
+        ("woman on bench w/ umbrella", ["woman on bench w/ umbrella"]),
+        ("hey, how is your day going?", []),
+        ("😅", []),
+        (" ", []),
+    ],
+)
+def test_spans_in_chat_as_people_type_it(text, spans):
+    assert [text[span.start : span.end] for span in shared_parts("auto", None).finder.find(text)] == spans
+
+
+def test_a_mention_begins_before_it_goes_on():
+    chances = np.array([[0.3, 0.2, 0.0, 0.5], [0.1, 0.0, 0.0, 0.9], [0.9, 0.0, 0.0, 0.1]])
+    assert best_tags(np.log(chances + 1e-9)) == [ONE, INSIDE, OUTSIDE]
+
+
+def test_it_follows_names_pronouns_and_groups(drawings):
+    partner = regnb.Partner(drawings)
+    assert heard(partner, "I like the blue house, it looks calm") == [("the blue house", "house2"), ("it", "house2")]
+    partner.said("yes, and then the red boat")
+    assert heard(partner, "ok, that one is nice") == [("that one", "boat1")]
+    assert heard(partner, "I like both boats") == [("both boats", "boat1", "boat4")]
+    assert partner.names == {"house1": [], "house2": ["the blue house"], "boat1": ["the red boat"], "boat4": []}
+
+
+def test_it_follows_a_private_name(drawings):
+    partner = regnb.Partner(drawings)
+    partner.hear("I like the blue house. Let's call it Gertrude")
+    partner.hear("the red boat")
+    assert heard(partner, "Gertrude") == [("Gertrude", "house2")]
+
+
+def test_a_picture_out_of_play_is_none_and_a_newcomer_takes_its_name(drawings):
+    partner = regnb.Partner(drawings)
+    partner.show(["house1", "house2"])
+    assert heard(partner, "do you have a boat with black sails?") == [("a boat with black sails",)]
+    partner.show(["house1", "boat4"])
+    assert partner.names["boat4"] == ["a boat with black sails"]
+
+
+def test_memory_does_not_grow_with_the_dialogue(drawings):
+    partner = regnb.Partner(drawings)
+    for _ in range(3 * KEPT):
+        partner.hear("the red boat")
+    assert len(partner._hearer.memory.names) == KEPT
+
+
+def test_bad_input_is_named(drawings, tmp_path):
+    partner = regnb.Partner(drawings)
+    assert partner.hear("") == []
+    with pytest.raises(regnb.RegnbError, match="no picture 'boat9'; the nearest id is 'boat"):
+        partner.show(["boat9"])
+    with pytest.raises(regnb.RegnbError, match="must be text"):
+        partner.hear(None)
+    with pytest.raises(regnb.RegnbError, match="no pictures"):
+        regnb.Partner(tmp_path)
+    (tmp_path / "cut.png").write_bytes(b"not a picture")
+    with pytest.raises(regnb.RegnbError, match="cut.png: cannot be read"):
+        regnb.Partner(tmp_path)
+    with pytest.raises(regnb.RegnbError, match="gone.png: there is no such file"):
+        regnb.Partner({"gone": tmp_path / "gone.png"})
+
+
+def test_the_shipped_parts_are_small_and_never_saw_the_held_out_sets(agos, photobook):
+    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 15_000_000
+    assert {d.set for d in agos.dialogues + photobook.dialogues if not has_seen(d)} == {"dogs", "test"}
+    assert not any(map(has_seen, agos.only("dogs").dialogues + photobook.only("test").dialogues))
