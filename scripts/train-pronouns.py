@@ -1,4 +1,4 @@
-"""Fit the weights with which the partner chooses between "it", "that one" and a name for the picture in focus.
+"""Fit the weights with which the partner foresees, from a lead, "it", "that one", a name or another picture.
 
     python scripts/train-pronouns.py outputs/partner-dev --develop
     python scripts/train-pronouns.py regnb/adapters/partner
@@ -17,23 +17,24 @@ from sklearn.linear_model import LogisticRegression
 
 import regnb
 from regnb.corpus.forms import form, is_bare
-from regnb.partner.pronouns import slot_cues
+from regnb.partner.pronouns import SEQUELS, slot_cues
 from regnb.partner.replay import Turn, small_games, turns
 from regnb.partner.shipped import write_card
 
 MIN_COUNT = 3
-CLASSES = {"pronoun": 1, "bare proform": 2}
+CLASSES = {"pronoun": "it", "bare proform": "that one"}
 
 
 def examples(game: list[Turn]) -> Iterator[tuple[list[str], int]]:
-    """Our own mentions of the picture that was mentioned last."""
+    """Our own mentions, and how each follows the one before, while the same pictures are in play."""
     last = None
     for number, turn in enumerate(game):
         for span, meant in turn.links.items():
             said = turn.text[span.start : span.end]
-            if turn.ours and last and len(meant) == 1 and (last.meant, last.pictures) == (meant, turn.pictures):
+            if turn.ours and last and len(meant) == 1 and last.pictures == turn.pictures:
                 memory = SimpleNamespace(recent=[last], turn=number)
-                yield slot_cues(memory, turn.text[: span.start]), CLASSES.get(form(said), 0)
+                sequel = CLASSES.get(form(said), "name") if last.meant == meant else "another"
+                yield slot_cues(memory, turn.text[: span.start]), SEQUELS.index(sequel)
             vector = None if is_bare(said) else said
             last = SimpleNamespace(meant=meant, pictures=turn.pictures, ours=turn.ours, turn=number, vector=vector)
 
@@ -54,4 +55,4 @@ if __name__ == "__main__":
     )
     weights = dict(zip(names, model.coef_.T.round(2).tolist(), strict=True))
     write_card(arguments.output / "pronouns.json", agos.dialogues + photobook.dialogues, weights=weights)
-    print(f"{len(forms)} mentions in focus:", np.bincount(forms))
+    print(f"{len(forms)} mentions:", np.bincount(forms))

@@ -37,7 +37,8 @@ class Captioner:
         settings = [self._base.identity, PROMPTS, WIDTH, MAX_TOKENS]
         [beams] = self._cache.map("Partner: captions", settings, [picture], self._caption, 1)
         found = [noun_phrase(Candidate(*fields)) for rank in zip(*beams, strict=False) for fields in rank]
-        return [text for text in dict.fromkeys(found) if content(text)]
+        # If every caption was cut short in its first phrase, that is still all there is to say.
+        return [text for text in dict.fromkeys(found) if content(text)] or [body(beams[0][0][0])]
 
     @cached_property
     def _network(self) -> SmolNetwork:
@@ -55,4 +56,4 @@ def noun_phrase(caption: Candidate) -> str:
     text, *rest = HEDGE.split(COPULA.sub(" ", caption.expression))
     whole = '"' not in caption.expression and (caption.finished or rest)
     parts = phrases(body(text))
-    return " ".join(parts if whole else parts[:-1] or parts).replace(" ,", ",")
+    return " ".join(parts if whole else parts[:-1]).replace(" ,", ",")

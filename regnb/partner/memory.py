@@ -122,6 +122,11 @@ class Memory:
             self._revise({asked[-1]: asked[-1].scores + odds * self.in_play})
             self.answered = self.turn
 
+    def refocus(self, place: int, odds: float) -> None:
+        """Add to a picture's log-odds for the last mention."""
+        last = self.recent[-1]
+        self._revise({last: last.scores + odds * (np.arange(len(last.scores)) == place)})
+
     def end_message(self, text: str) -> None:
         named = bool(self.names) and self.names[-1].turn == self.turn
         self.having = 0.97 * self.having + (named and bool(HAVING.search(text)))

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,14 +14,14 @@ from regnb.corpus import Picture
 from regnb.corpus.phrases import tag
 from regnb.partner.hearing import Hearer
 from regnb.partner.memory import UNSEEN, Heard
-from regnb.partner.pronouns import plural_pronoun, pronoun
+from regnb.partner.pronouns import plural_pronoun, pronoun, sequels
 from regnb.partner.shortening import DETERMINER, body, phrases, shorter_forms
-from regnb.partner.words import content, split
+from regnb.partner.words import ASSENT, DENIAL, content, split
 
-IN_FOCUS = 0.5  # the belief that the last mention was of this picture, from which a pronoun is safe
-PRONOUN = 0.2  # the chance that a person would use one, from which we do
-OWNED, TRUSTED = 0.25, 0.85  # the beliefs from which a name may be this picture's, and surely is
+IN_FOCUS = 0.7  # the belief that the last mention was of this picture, from which a pronoun is safe
+OWNED, TRUSTED = 0.5, 0.85  # the beliefs from which a name may be this picture's, and surely is
 RECENCY = 0.6  # the weight of a name against the one after it
+FOLLOW_UP = 0.3  # that of a name which only answers or adds to another, such as "with a scarf?"
 SHRINK, SHORTEST = 0.8, 3  # a name's length against the last one's, as in PhotoBook's train part
 # The words of a first mention that is a message of its own, or a part of a sentence, or can name a kind of thing.
 ALONE, EMBEDDED, KIND = 11, 7, 3
@@ -28,7 +29,6 @@ CLEAR, PLAIN = 0.8, 0.6  # the chances of being found that are enough, with the 
 PASSABLE = 0.4  # what is enough for an agreed name, where the alternative is to describe afresh
 TRIES = 3  # candidates of each source that are heard, since each costs a pass of the listener
 
-CONTRASTING = re.compile(r"\b(?:or|than|vs|versus|mean|meant|while|whereas)\W*$", re.IGNORECASE)
 PUZZLED = re.compile(
     r"\b(?:which (?:one|\w+ do you mean)|what do you mean|huh|(?:don'?t|not) (?:understand|follow))\b", re.I
 )
@@ -74,10 +74,8 @@ class Slot:
     def _one(self, picture: Picture, may_point: bool = True) -> Choice:
         """The most natural option that is clear enough, or else the clearest. A caption is the last resort."""
         memory, place = self.hearer.memory, self.hearer.memory.place(picture)
-        if may_point and self._in_focus(place):
-            words, likely = pronoun(self.pronouns, memory, self.lead)
-            if likely >= PRONOUN or words == "its":
-                return Choice(words, "pronoun", float(memory.recent[-1].belief[place]))
+        if may_point and (pointing := self._point(place)):
+            return pointing
         names = [name for name in memory.names if name.belief[place] >= OWNED and content(body(name.text))]
         tried = []
         for trial in self._renamed(names, place) if names else ():
@@ -104,14 +102,23 @@ class Slot:
         *others, last = (part.expression for part in parts)
         return Choice(f"{', '.join(others)} and {last}", "group", float(np.prod([part.chance for part in parts])))
 
-    def _in_focus(self, place: int) -> bool:
+    def _point(self, place: int) -> Choice | None:
+        """A pronoun, if the picture is in focus.
+
+        That we want this picture after this lead is itself evidence: "yes, let's take" goes on about the last one.
+        """
         memory = self.hearer.memory
-        if not memory.recent or memory.group or self._puzzled():
-            return False
-        if DETERMINED.search(self.lead) or CONTRASTING.search(self.lead):
-            return False
-        last = memory.recent[-1]
-        return last.scene == memory.scene and memory.turn - last.turn <= 3 and last.belief[place] >= IN_FOCUS
+        if not memory.recent or memory.group or self._puzzled() or DETERMINED.search(self.lead):
+            return None
+        if memory.recent[-1].scene != memory.scene or memory.turn - memory.recent[-1].turn > 3:
+            return None
+        chances = sequels(self.pronouns, memory, self.lead)
+        if not memory.apart:
+            memory.refocus(place, np.log((1 - chances[0]) / chances[0] * max(1, len(memory.playing()) - 1)))
+        focus, words = float(memory.recent[-1].belief[place]), pronoun(chances, self.lead)
+        if memory.apart and not DENIAL.search(self.lead) and not ASSENT.search(self.lead):
+            return None  # the other side may not have it, and then there is nothing to point at
+        return Choice(words, "pronoun", focus) if words and focus >= IN_FOCUS else None
 
     def _puzzled(self) -> bool:
         return any(PUZZLED.search(text) for text in self.hearer.memory.earlier[-1:])
@@ -119,6 +126,8 @@ class Slot:
     def _renamed(self, names: list[Heard], place: int) -> Iterator[_Trial]:
         """Forms of the earlier names, by their overlap with all of them at about the length that is now due."""
         weights = np.array([name.belief[place] ** 2 for name in names]) * RECENCY ** np.arange(len(names))[::-1]
+        if self.hearer.memory.apart:
+            weights[1:] *= [FOLLOW_UP if one.scene == other.scene else 1 for one, other in pairwise(names)]
         weights /= weights.sum()
         due = self._later_length(names, weights)
         sources = defaultdict(list)

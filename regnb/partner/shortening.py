@@ -20,7 +20,8 @@ PASSING = re.compile(
     r"\b(?:other|last|first|second|third|fourth|fifth|final|next|previous|same|remaining|only)\b(?! to\b) ?", re.I
 )
 FRAME = re.compile(
-    r"^(?:(?:close[- ]up )?(?:one|picture|pic|photo|image|view|close[- ]up) of |one with (?=(?:an?|the|\d+)(?: \S+){4}))",
+    r"^(?:(?:close[- ]up )?(?:one|picture|pic|photo|image|view|close[- ]up) of "
+    r"|one with (?=(?:an?|the|\d+)(?: \S+){4}))",
     re.IGNORECASE,
 )
 ASIDE = re.compile(
@@ -36,6 +37,8 @@ def body(name: str) -> str:
     for pattern in (DETERMINER, FRAME, DETERMINER):
         if found := pattern.match(text):
             text = text[found.end() :]
+    if text.partition(" ")[0].lower() in PREPOSITIONS | {"wearing", "holding"}:
+        text = f"one {text}"
     head = phrases(text)[0]
     return PASSING.sub("", head) + text[len(head) :]
 
@@ -109,7 +112,7 @@ def _attaches(modifiers: list[str], kept: tuple[int, ...], place: int) -> bool:
 def _plainer(form: str) -> str:
     """With only the last of each run of adjectives: "the grey one" for "the small light grey one"."""
     tokens = tag(form)
-    for before, token, after in reversed(list(zip([None, *tokens], tokens, tokens[1:], strict=False))):
+    for before, token, after in reversed(list(zip([None, *tokens], tokens, tokens[1:-1], strict=False))):
         joined = before is not None and before.word in (
             "and",
             "or",
@@ -122,7 +125,7 @@ def _plainer(form: str) -> str:
             "most",
             "less",
         )
-        if token.tag == after.tag == "JJ" and not joined:
+        if token.tag == after.tag == "JJ" and after.word not in ("top", "front", "back") and not joined:
             form = form[: token.start] + form[after.start :]
     return form
 
