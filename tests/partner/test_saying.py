@@ -6,6 +6,8 @@ import regnb
 from regnb.corpus import Candidate
 from regnb.partner.captions import noun_phrase
 from regnb.partner.shortening import shorter_forms
+from regnb.stages import Stages
+from regnb.systems.partner import replaying
 
 LONG = "a small red boat with white sails floating on the blue sea"
 
@@ -81,8 +83,6 @@ def test_only_the_picture_in_focus_gets_a_pronoun(drawings):
 
 
 def test_the_system_reads_neither_links_nor_later_text(sample):
-    from regnb.systems.partner import Replaying
-
     mention = sample.only("houses").targets[1]
     messages = mention.dialogue.messages
     cut = replace(messages[1], text=messages[1].text[: mention.start] + "the giraffe")
@@ -90,10 +90,11 @@ def test_the_system_reads_neither_links_nor_later_text(sample):
     changed = replace(mention, dialogue=dialogue)
     wrong = replace(sample.mentions[0], dialogue=dialogue, referents=(mention.context[0],))
     other = regnb.Corpus("changed", (dialogue,), (wrong, changed))
-    system = Replaying(regnb.Settings())
-    assert system.choose(other, [changed]).equals(system.choose(sample, [mention]))
-    told = Replaying(regnb.Settings(), told=True).choose(sample, [mention])
-    assert told["source"].tolist() == ["pronoun"]
+    stages = Stages(regnb.Settings(), sample)
+    assert replaying(stages).choose(other, [changed]).equals(replaying(stages).choose(sample, [mention]))
+    # The same wrong link does mislead the variant that reads links.
+    told = replaying(stages, told=True)
+    assert told.choose(sample, [mention])["source"][0] == "pronoun" != told.choose(other, [changed])["source"][0]
 
 
 def test_the_system_refuses_dialogues_that_it_was_trained_on(agos):
