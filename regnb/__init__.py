@@ -22,6 +22,7 @@ _HOMES = {
     "metrics.summary": ["summarise"],
     "metrics.uncertainty": ["intervals"],
     "models.recipe": ["Recipe"],
+    "partner.agent": ["Partner"],
     "pipeline": ["describe", "generate", "human", "listen", "rerank", "select"],
     "plots": ["show_pictures"],
     "records.outputs": ["read_output"],

@@ -51,7 +51,7 @@ def show(folder, state, address, page):
             return
         state |= {"left": state["left"] - 1, "read": []}
         print("=== A new chat, between other people ===")
-        address, page = get(f"{state['home']}?participant=reader{state['left']}", {"consent": "yes"})
+        address, page = get(f"{state['home']}?participant={folder.name}{state['left']}", {"consent": "yes"})
     *history, current = paragraphs(page[page.index('name="step"') : page.index("<fieldset")])
     names = re.findall(r'name="picture" value="([^"]+)"', page)
     wording = 'name="wording"' in page

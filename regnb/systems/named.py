@@ -17,6 +17,7 @@ from regnb.systems import System, Variant
 from regnb.systems.best import Best
 from regnb.systems.controls import Always, LastName, LongCaption, OtherPicture, ShuffledHistory
 from regnb.systems.paper import Guided, Likeliest
+from regnb.systems.partner import replaying
 from regnb.systems.written import Written, by_system, players, released
 
 CONTROLS: dict[str, Callable[[Stages], System]] = {
@@ -29,6 +30,8 @@ CONTROLS: dict[str, Callable[[Stages], System]] = {
 }
 NAMED: dict[str, Callable[[Stages], System]] = {
     "human": lambda stages: players(stages.corpus),
+    "partner": replaying,
+    "partner-told": partial(replaying, told=True),
     "best": Best,
     "greedy": lambda stages: Likeliest(stages, 1),
     "top-1": lambda stages: Likeliest(stages, stages.settings.beam_width),
