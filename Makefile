@@ -42,7 +42,13 @@ $(INSTALLED): pyproject.toml
 # The rest needs the corpora. Each rule skips what exists: delete a folder to compute it again.
 JUDGE = $(shell $(BIN)/python -c "from regnb.settings import JUDGES_DESCRIBER; print(JUDGES_DESCRIBER)")
 
-adapters: regnb/adapters/speaker regnb/adapters/describer regnb/adapters/judge regnb/adapters/best
+adapters: regnb/adapters/speaker regnb/adapters/describer regnb/adapters/judge regnb/adapters/best regnb/adapters/partner
+
+regnb/adapters/partner: | $(INSTALLED)
+	$(BIN)/python scripts/train-finder.py outputs/partner-dev
+	$(BIN)/python scripts/train-finder.py $@ --resume outputs/partner-dev
+	$(BIN)/python scripts/train-resolver.py $@
+	$(BIN)/python scripts/train-pronouns.py $@
 
 regnb/adapters/best: | $(INSTALLED)
 	$(BIN)/python scripts/prepare-best.py
@@ -55,7 +61,8 @@ regnb/adapters/%: | $(INSTALLED)
 	$(BIN)/regnb train $* agos --held-out dogs --output $@
 
 results: $(addprefix book/results/,$(addsuffix /summary.jsonl,data tuning pipeline-sample pipeline-dogs pipeline-cars \
-	describer in-context fine-tuning ablations length situated best groups leaderboard-dogs photobook) reproduction/released.jsonl try-it/heard.jsonl speed.csv)
+	describer in-context fine-tuning ablations length situated best groups leaderboard-dogs photobook) reproduction/released.jsonl try-it/heard.jsonl speed.csv \
+	hearing-dogs/heard.jsonl hearing-photobook/heard.jsonl saying-dogs/scores.jsonl saying-photobook/scores.jsonl)
 
 RECORD = mkdir -p outputs && $(PAPERMILL) notebooks/$(1).ipynb outputs/$(notdir $(@D)).ipynb -p output $(@D)
 JUDGED = $(RECORD) -p judge describing
@@ -118,6 +125,14 @@ book/results/leaderboard-photobook/scores.jsonl: | adapters
 
 book/results/photobook/summary.jsonl: | $(INSTALLED)
 	$(call RECORD,16-photobook)
+
+PARTNER_ON = $(if $(filter photobook,$*),-p corpus photobook -p held_out test)
+
+book/results/hearing-%/heard.jsonl: | adapters
+	$(call RECORD,17-hearing) $(PARTNER_ON)
+
+book/results/saying-%/scores.jsonl: | adapters
+	$(call RECORD,18-saying) $(PARTNER_ON)
 
 book/results/best/summary.jsonl: | adapters
 	$(call RECORD,14-best)

@@ -1,31 +1,39 @@
 format: jb-book
 root: intro
 parts:
-  - caption: The 2024 paper
+  - caption: Start here
     chapters:
+      - file: notebooks/12-try-it
       - file: notebooks/01-data
+      - file: notebooks/16-photobook
       - file: notebooks/02-pipeline
+        title: The method, and the explorer
+  - caption: How we measure
+    chapters:
+      - file: notebooks/13-leaderboard
+      - file: notebooks/14-best
+      - file: notebooks/11-study
+  - caption: The partner
+    chapters:
+      - file: notebooks/17-hearing
+      - file: notebooks/18-saying
+  - caption: The two papers' experiments
+    chapters:
       - file: notebooks/03-describer
       - file: notebooks/04-in-context
       - file: notebooks/05-fine-tuning
       - file: notebooks/06-ablations
       - file: notebooks/07-length
       - file: notebooks/08-reproduction
-  - caption: Further
-    chapters:
-      - file: notebooks/13-leaderboard
-      - file: notebooks/16-photobook
-      - file: notebooks/14-best
       - file: notebooks/15-groups
       - file: notebooks/09-speed
       - file: notebooks/10-situated
-      - file: notebooks/11-study
-      - file: notebooks/12-try-it
   - caption: Manual
     chapters:
       - file: manual/install
       - file: manual/data
       - file: manual/compare
+      - file: manual/partner
       - file: manual/models
       - file: manual/paper
       - file: manual/running
@@ -33,5 +41,6 @@ parts:
       - file: manual/situated
       - file: manual/study
       - file: manual/api
+      - file: manual/glossary
       - file: manual/architecture
       - file: manual/credits
