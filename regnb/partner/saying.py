@@ -126,10 +126,10 @@ class Slot:
     def _renamed(self, names: list[Heard], place: int) -> Iterator[_Trial]:
         """Forms of the earlier names, by their overlap with all of them at about the length that is now due."""
         weights = np.array([name.belief[place] ** 2 for name in names]) * RECENCY ** np.arange(len(names))[::-1]
-        if self.hearer.memory.apart:
-            weights[1:] *= [FOLLOW_UP if one.scene == other.scene else 1 for one, other in pairwise(names)]
+        follows = [self.hearer.memory.apart and one.scene == other.scene for one, other in pairwise(names)]
+        weights[1:] *= np.where(follows, FOLLOW_UP, 1)
         weights /= weights.sum()
-        due = self._later_length(names, weights)
+        due = self._later_length(names, weights, uses=len(names) - sum(follows))
         sources = defaultdict(list)
         for name in names:
             for form in shorter_forms(name.text):
@@ -137,7 +137,8 @@ class Slot:
 
         def natural(form: str) -> float:
             overlap = weights @ [_overlap(f"the {form}", f"the {body(name.text)}") for name in names]
-            return overlap - 0.6 * abs(np.log((len(split(form)) + 1) / due))
+            excess = np.log((len(split(form)) + 1) / due)
+            return overlap - max(excess, -0.5 * excess)
 
         whole = next(shorter_forms(names[weights.argmax()].text))
         for form in dict.fromkeys([*_growing(sorted(sources, key=natural, reverse=True)), whole]):
@@ -157,12 +158,12 @@ class Slot:
         for form in _growing(sorted(ranks, key=natural, reverse=True)):
             yield self._try(self._article(form, new) + form, "caption", place)
 
-    def _later_length(self, names: list[Heard], weights: np.ndarray) -> float:
-        """A little under the picture's last names, and less if the pair's other names are shorter by now."""
+    def _later_length(self, names: list[Heard], weights: np.ndarray, uses: int) -> float:
+        """A little less with each use of a name, and less if the pair's other names are shorter by now."""
         lengths = np.array([len(split(name.text)) for name in names])
         if self._puzzled():
             return lengths.max()
-        due = SHRINK * min(weights @ lengths, lengths[-1] + 2)
+        due = min(SHRINK * (weights @ lengths), SHRINK * (lengths[-1] + 2), SHRINK**uses * lengths.max())
         usual = np.mean([len(split(name.text)) for name in self.hearer.memory.names[-8:]])
         return max(SHORTEST, min(due, (due + usual) / 2))
 

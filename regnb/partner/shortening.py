@@ -46,6 +46,9 @@ def body(name: str) -> str:
 def phrases(text: str) -> list[str]:
     """Cut before each modifier: "man", "in a red cap", "sitting on a bench"."""
     tokens, cuts, whole = tag(text), [0], False
+    for place in range(1, len(tokens)):
+        if tokens[place - 1].tag in ("JJ", "DT") and tokens[place].tag in ("VB", "VBP", "VBZ"):  # "white sails"
+            tokens[place] = tokens[place]._replace(tag="NN")
     for before, token, after in zip(tokens, tokens[1:], [*tokens[2:], None], strict=False):
         whole = whole or _noun(before) or (len(cuts) > 1 and before.tag == "JJ" and before.word != "next")
         if whole and _opens(before, token, after):
