@@ -10,8 +10,7 @@ from pathlib import Path
 from regnb.corpus import Corpus, load_corpus
 from regnb.corpus.files import tidy
 from regnb.corpus.marks import read_marks
-from regnb.corpus.sheets import find_header
-from regnb.corpus.table import REQUIRED
+from regnb.corpus.names import whole
 from regnb.errors import RegnbError
 from regnb.partner.finder import Span
 from regnb.partner.hearing import Hearer, Reference
@@ -19,6 +18,7 @@ from regnb.partner.parts import Parts
 from regnb.partner.replay import Turn, turns
 from regnb.progress import progress
 from regnb.records.atomic import write_files
+from regnb.records.rows import as_typed
 
 CHANCE = "regnb chance"
 
@@ -32,26 +32,26 @@ def mark_table(table: Path, pictures: Path | None, output: Path, parts: Parts) -
         raise RegnbError(f"{output} is the transcript itself. Give another file as the output.")
     if output.suffix.lower() in (".xlsx", ".jsonl") or output.is_dir():
         raise RegnbError(f"{output}: the marked table is written as CSV, so give a file that ends in .csv.")
+    if output.is_file() and (held := output.read_bytes()) and CHANCE.encode() not in held.partition(b"\n")[0]:
+        raise RegnbError(f"{output} holds something other than a marked table. Choose another name.")
     corpus = load_corpus(table, pictures)
     if not corpus.dialogues[0].messages[0].context:
         raise RegnbError(f"{pictures or table.parent / 'pictures'}: there are no pictures in this folder.")
-    found = {name: iter(references) for name, references in _hear(corpus, parts).items()}
+    found = {whole(name): iter(references) for name, references in _hear(corpus, parts).items()}
 
-    header, cells = find_header(table, REQUIRED)
-    rows = [(row + [""] * len(header))[: len(header)] for _, row in cells if any(cell.strip() for cell in row)]
-    if CHANCE not in (names := [name.strip().lower() for name in header]):
-        header, names, rows = [*header, CHANCE], [*names, CHANCE], [[*row, ""] for row in rows]
-    dialogue, text, chance = map(names.index, ("dialogue", "text", CHANCE))
-    marks = 0
+    typed, headings = as_typed(table)
+    if CHANCE not in typed:
+        typed[CHANCE], headings = "", [*headings, CHANCE]
+    rows, marks = typed.to_dict("records"), 0
     for row in rows:
-        references = next(found[tidy(row[dialogue])])
+        references = next(found[whole(tidy(row["dialogue"]))])
         if linked := [reference for reference in references if reference.pictures]:
-            row[text], added = _marked(tidy(row[text]), linked)
+            row["text"], added = _marked(tidy(row["text"]), linked)
             marks += added
         if references:
-            row[chance] = f"{min(reference.chance for reference in references):.2f}"
+            row[CHANCE] = f"{min(reference.chance for reference in references):.2f}"
     sheet = io.StringIO()
-    csv.writer(sheet).writerows([header, *rows])
+    csv.writer(sheet).writerows([headings, *(row.values() for row in rows)])
     write_files({output: codecs.BOM_UTF8 + sheet.getvalue().encode()})  # without the mark, Excel garbles accents
     return {"messages": len(rows), "kept": len(corpus.mentions), "marked": marks}
 

@@ -41,6 +41,8 @@ def test_the_input_is_never_overwritten(raw, tmp_path, capsys):
     (tmp_path / "link.csv").symlink_to(tmp_path / "raw.csv")
     assert main([*raw, str(tmp_path / "link.csv")]) == 1
     assert "the transcript itself" in capsys.readouterr().err and (tmp_path / "raw.csv").read_text() == RAW
+    (tmp_path / "notes.csv").write_text("mine")
+    assert main([*raw, str(tmp_path / "notes.csv")]) == 1 and (tmp_path / "notes.csv").read_text() == "mine"
 
 
 def test_a_new_mark_lands_on_the_right_copy_of_its_words():
