@@ -13,7 +13,7 @@ run: $(INSTALLED)
 	$(PAPERMILL) notebooks/02-pipeline.ipynb outputs/02-pipeline.ipynb -p source live
 	$(MAKE) book
 	@echo "Your run: outputs/02-pipeline.ipynb (open it with 'make lab'); its tables are in outputs/pipeline."
-	$(BIN)/regnb compare rerank best --corpus sample --output outputs/compare
+	$(BIN)/regnb compare partner rerank --corpus sample --output outputs/compare
 
 test: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
@@ -121,7 +121,7 @@ book/results/leaderboard-dogs/summary.jsonl: | book/results/leaderboard-photoboo
 
 # The paper's four systems are left out here, as they take an hour more.
 book/results/leaderboard-photobook/scores.jsonl: | adapters
-	$(call RECORD,13-leaderboard) -p corpus photobook -p held_out test -p systems best
+	$(call RECORD,13-leaderboard) -p corpus photobook -p held_out test -p systems partner,partner-told,best
 
 book/results/photobook/summary.jsonl: | $(INSTALLED)
 	$(call RECORD,16-photobook)

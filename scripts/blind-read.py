@@ -18,7 +18,7 @@ from regnb.study.questions import GAP
 HELD_OUT, MENTIONS = {"agos": "dogs", "photobook": "test"}, 120
 ANSWERS = RESULTS / "blind-read" / "answers.jsonl"
 KEPT = ["corpus", "system", "mention", "dialogue", "set", "sitting", "check", "choice", "correct", "wording"]
-ORIGIN = "model-labelled: for each source, a fresh large vision model answered the study's pages"
+ORIGIN = "model-labelled: for each source, fresh large vision models answered the study's pages"
 
 
 def build(name, system, folder):

@@ -103,6 +103,7 @@ def add_commands(commands: Any) -> None:
     sub.add_argument("--judge", default=Settings.judge, help=judges)
     sub.add_argument("--baseline", metavar="SYSTEM", help="the system that gaps are measured from (default: human)")
     sub.add_argument("--common", action="store_true", help="score only the mentions that every file has exactly once")
+    sub.add_argument("--allow-seen", action="store_true", help="score models on dialogues that they learned from")
     sub.add_argument("--output", type=Path, default="outputs/compare", metavar="DIR", help="default: %(default)s")
     for name in FLAGS:
         sub.add_argument(f"--{name.replace('_', '-')}", default=getattr(Settings, name), help="default: %(default)r")

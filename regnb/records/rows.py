@@ -43,7 +43,7 @@ def choices_beside_rows(choices: pd.DataFrame, corpus: Corpus) -> bytes:
     for choice in choices.sort_values("mention", key=lambda ids: ids.map(order)).itertuples():
         said[choice.mention.rpartition(":")[0], choice.system].append(choice.expression)
 
-    typed, headings = _as_typed(corpus.path)
+    typed, headings = as_typed(corpus.path)
     systems, counts, chosen = list(choices["system"].unique()), Counter[str](), []
     names = {whole(dialogue.id): dialogue.id for dialogue in corpus.dialogues}
     for cell in typed["dialogue"]:
@@ -54,7 +54,7 @@ def choices_beside_rows(choices: pd.DataFrame, corpus: Corpus) -> bytes:
     return codecs.BOM_UTF8 + csv_bytes(exported)  # without the mark, Excel garbles accents
 
 
-def _as_typed(path: Path) -> tuple[pd.DataFrame, list[str]]:
+def as_typed(path: Path) -> tuple[pd.DataFrame, list[str]]:
     """The table's cells and headings. Its sheets may have their columns in different orders."""
     rows, headings = [], dict[str | int, str]()
     for _, header, cells, _ in read_lines(path, REQUIRED):
