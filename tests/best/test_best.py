@@ -45,7 +45,7 @@ def test_a_vocabulary_of_your_own(listener, sample, houses):
 
 def test_the_shipped_embeddings_are_the_listeners(listener):
     [fresh] = hints._kinds(listener, ["minivan"]).values()
-    assert hints._weights_of(listener) == np.load(hints.SHIPPED)["weights"]
+    assert hints.weights_of(listener) == np.load(hints.SHIPPED)["weights"]
     assert hints._kinds(listener, None)["minivan"] @ fresh > 0.999
 
 
