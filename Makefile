@@ -9,6 +9,7 @@ CHAPTERS := $(addprefix book/,$(wildcard notebooks/*.ipynb))
 .PHONY: run test lint book lab adapters results $(CHAPTERS)
 
 run: $(INSTALLED)
+	@echo "Unless they are here already, this downloads about 5 GB of models."
 	mkdir -p outputs
 	$(PAPERMILL) notebooks/02-pipeline.ipynb outputs/02-pipeline.ipynb -p source live
 	$(MAKE) book

@@ -10,6 +10,7 @@ import io
 import json
 import re
 import sys
+from difflib import ndiff
 from pathlib import Path
 from urllib.parse import urlencode, urljoin
 from urllib.request import urlopen
@@ -56,8 +57,8 @@ def show(folder, state, address, page):
     names = re.findall(r'name="picture" value="([^"]+)"', page)
     wording = 'name="wording"' in page
     names = sorted(names) if wording else names  # an attention check names a picture by its place
-    known = len(state["read"]) if history[: len(state["read"])] == state["read"] else 0
-    print("\n".join([*history[known:], current]), f"\nPictures: {sheet(folder, address, names)}")
+    new = [line[2:] for line in ndiff(state["read"], history) if line.startswith("+ ")]
+    print("\n".join([*new, current]), f"\nPictures: {sheet(folder, address, names)}")
     print("Answer with a number" + (" and fine, untrue or odd." if wording else " alone."))
     step = re.search(r'name="step" value="(\d+)"', page)[1]
     state |= {"address": address, "step": step, "names": names, "read": history if wording else state["read"]}
