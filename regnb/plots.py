@@ -49,7 +49,7 @@ def draw_comparison(table: pd.DataFrame, baseline: str, unit: str) -> None:
         axes.hlines(places, table[f"{metric}_low"], table[f"{metric}_high"])
         axes.plot(table[metric], places, "o")
         axes.set(xlabel=LABELS[metric].replace(" ", "\n", 1), ylim=(len(table) - 0.5, -0.5))
-        axes.locator_params(axis="x", nbins=3)
+        axes.locator_params(axis="x", nbins=2)
     panels[0, 0].set_yticks(places, table.index, parse_math=False)
     figure.suptitle(f"95% intervals by {unit}; the lines mark {baseline}", fontsize="medium", parse_math=False)
 
@@ -90,8 +90,8 @@ def show_pictures(mention: Mention) -> None:
     shown = list(mention.context)
     if len(shown) > MAX_SHOWN:
         shown = list(dict.fromkeys([*mention.referents, *shown]))[:MAX_SHOWN]
-    columns = min(5, len(shown))
-    rows = math.ceil(len(shown) / columns)
+    rows = math.ceil(len(shown) / 5)
+    columns = math.ceil(len(shown) / rows)
     figure, grid = plt.subplots(rows, columns, figsize=(1.8 * columns, 2 * rows), squeeze=False, layout="constrained")
     for axes in grid.flat:
         axes.axis("off")
@@ -100,7 +100,7 @@ def show_pictures(mention: Mention) -> None:
         image.thumbnail((400, 400))
         axes.imshow(image)
         target = picture in mention.referents
-        axes.set_title(picture.id[:20] + " (target)" * target, fontsize=9, parse_math=False)
+        axes.set_title("target: " * target + picture.id[-13:], fontsize=9, parse_math=False)
         if target:
             axes.add_patch(Rectangle((0, 0), 1, 1, transform=axes.transAxes, fill=False, color="#cc0099", lw=9))
     if len(shown) < len(mention.context):

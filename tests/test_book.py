@@ -42,7 +42,7 @@ def test_both_menus_lead_somewhere(visit, page, width):
     visit("manual/data.html", width)
     if width < 1280:
         page.locator(".secondary-toggle").click()
-    page.locator(".bd-toc-nav a:visible", has_text="PhotoBook").click()
+    page.locator(".page-toc a:visible", has_text="PhotoBook").click()
     page.wait_for_url("**/data.html#photobook")
     visit("manual/data.html", width)
     if width < 1280:
