@@ -30,7 +30,8 @@ book: $(CHAPTERS)
 
 $(CHAPTERS): book/%: % $(INSTALLED)
 	mkdir -p $(@D)
-	$(PAPERMILL) $< $@ -p source recorded -p output book/_build/tables/$(basename $(@F))
+	$(BIN)/python book/answers.py $< > $@
+	$(PAPERMILL) $@ $@ -p source recorded -p output book/_build/tables/$(basename $(@F))
 
 lab: $(INSTALLED)
 	$(BIN)/jupyter lab
