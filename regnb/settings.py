@@ -45,6 +45,8 @@ class Settings:
     describer_adapter: str | Path = "unseen"
     describer_epochs: Positive = 1
     describer_rate: Rate = 1e-3
+    describe: Literal["all", "pronouns"] = "all"
+    """Which candidates the describer spells out. The rest are heard as they stand."""
     listener: str | Path = "google/siglip-base-patch16-224"
     weight: Annotated[float, Field(ge=0, le=1)] = 2 / 3
 
@@ -80,8 +82,12 @@ PAPER: dict[str, Any] = {
     "rates": [7e-5],
     "methods": ["qlora"],
 }
-# `best` keeps the laptop's models, and the pipeline notebook adds the system of that name.
-PRESETS = {"laptop": {"rates": [4e-4, 1e-3], "methods": ["lora", "qlora"]}, "best": {}, "paper": PAPER}
+PRESETS: dict[str, dict[str, Any]] = {
+    "laptop": {"rates": [4e-4, 1e-3], "methods": ["lora", "qlora"]},
+    "fast": {"describe": "pronouns"},
+    "best": {},  # the laptop's models, to which the pipeline notebook adds the system of that name
+    "paper": PAPER,
+}
 
 
 def changed(settings: Settings, **changes: Any) -> Settings:

@@ -11,7 +11,7 @@ from typing import Any
 
 from regnb.corpus import Corpus, Mention
 from regnb.corpus.folds import spread
-from regnb.describer import Describer, NoDescriber
+from regnb.describer import Describer, NoDescriber, PronounsOnly
 from regnb.errors import RegnbError
 from regnb.listener import Listener
 from regnb.models.recipe import Recipe
@@ -81,6 +81,9 @@ class Stages:
         )
 
     def describer(self) -> Describer:
+        return PronounsOnly(self._describer()) if self.settings.describe == "pronouns" else self._describer()
+
+    def _describer(self) -> Describer:
         settings = self.settings
         if settings.describer == "none":
             return NoDescriber()

@@ -19,8 +19,9 @@ from regnb.settings import NAMES, Settings, changed, split_names
 
 # The settings that are flags of `compare`, beside those that have a line of help of their own.
 FLAGS = (
-    *("speaker", "speaker_adapter", "shots", "beam_width", "describer", "describer_adapter", "listener"),
-    *("judge_describer", "weight", "window", "seed", "unit", "service_url", "service_options", "service_budget"),
+    *("speaker", "speaker_adapter", "shots", "beam_width", "describer", "describer_adapter", "describe"),
+    *("listener", "judge_describer", "weight", "window", "seed", "unit"),
+    *("service_url", "service_options", "service_budget"),
 )
 
 logger = logging.getLogger("regnb")

@@ -17,7 +17,7 @@ SEVERAL = BeforeValidator(lambda value: split_names(value.strip("[]")) if isinst
 # declare without vanishing from `papermill --help-notebook`. The other parameters have theirs in `Settings`.
 RANGES: dict[str, Any] = {
     "source": Literal["live", "recorded"],
-    "preset": Literal["laptop", "best", "paper"],
+    "preset": Literal["laptop", "fast", "best", "paper"],
     "shot_counts": Annotated[list[Count], Field(min_length=1), SEVERAL],
     "windows": Annotated[list[Count], SEVERAL],
     "widths": Annotated[list[Positive], SEVERAL],

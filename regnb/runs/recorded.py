@@ -10,7 +10,7 @@ from regnb.errors import RegnbError
 from regnb.judges.named import parts_of
 from regnb.records.tables import read_header, read_results
 from regnb.runs.shipped import RESULTS
-from regnb.settings import split_names
+from regnb.settings import Settings, split_names
 
 # These change where and how a run happens, or what it makes of its tables, but not which tables it needs.
 INCIDENTAL = {"source", "output", "device", "precision", "example", "weight", "unit", "preset", "service_budget"}
@@ -50,7 +50,7 @@ def earlier_tables(paths: list[Path], ours: Parameters) -> pd.DataFrame:
     for path, table in zip(paths, tables, strict=True):
         theirs = table.attrs["settings"]
         for name in _unlike(ours, theirs, INCIDENTAL | EXTENT | JUDGE):
-            raise RegnbError(f"{path} was made with {name}={theirs[name]!r}, but this run has {ours[name]!r}.")
+            raise RegnbError(f"{path} was made with {name}={_own(theirs)[name]!r}, but this run has {_own(ours)[name]!r}.")
     if sum(table["mention"].nunique() for table in tables) > len({m for table in tables for m in table["mention"]}):
         raise RegnbError("The folders in `results` share mentions. List one run for each fold.")
     joined, sets = pd.concat(tables, ignore_index=True), split_names(ours.get("held_out", ""))
@@ -59,7 +59,13 @@ def earlier_tables(paths: list[Path], ours: Parameters) -> pd.DataFrame:
     return joined[joined["set"].isin(sets)].reset_index(drop=True) if sets else joined
 
 
+def _own(parameters: Parameters) -> Parameters:
+    """Only a preset sets `describe`, so most runs do not list it."""
+    return {"describe": Settings.describe, **parameters}
+
+
 def _unlike(ours: Parameters, theirs: Parameters, ignored: set[str]) -> list[str]:
+    ours, theirs = _own(ours), _own(theirs)
     shared = sorted(ours.keys() & theirs.keys() - ignored)
     return [name for name in shared if _meaning(ours, name) != _meaning(theirs, name)]
 

@@ -18,6 +18,8 @@ from regnb.speed.jobs import Job
 from regnb.speed.meter import matmul_gflops, processor
 
 STAGES = ("beam", "8-shot", "training", "pipeline")
+# The stages that each variant applies to.
+VARIANTS = {"float32": STAGES, "int8": ("beam",), "fast": ("pipeline",)}
 
 logger = logging.getLogger("regnb")
 
@@ -29,7 +31,7 @@ class Benchmark:
         self._corpus, self._held_out, self._mentions = corpus, held_out, mentions
         self._readings = Cache(folder / "readings")
         default = str(choose_dtype("auto", "cpu")).removeprefix("torch.")
-        self._precisions = {"auto": default, "float32": "float32", "int8": "int8"}
+        self._precisions = {"auto": default, "float32": "float32", "int8": "int8", "fast": "float32"}
 
     @cached_property
     def _rates(self) -> dict[str, float]:
@@ -38,15 +40,15 @@ class Benchmark:
     def rows(self, stages: str, variants: str) -> list[str]:
         """The rows for comma-separated stages and variants."""
         chosen, extra = split_names(stages), split_names(variants)
-        if unknown := (set(chosen) - set(STAGES)) | (set(extra) - {"float32", "int8"}):
-            raise RegnbError(f"{unknown.pop()!r} is neither a stage ({', '.join(STAGES)}) nor float32 or int8.")
+        if unknown := (set(chosen) - set(STAGES)) | (set(extra) - set(VARIANTS)):
+            raise RegnbError(f"{unknown.pop()!r} is neither a stage ({', '.join(STAGES)}) nor {', '.join(VARIANTS)}.")
         extra = [path for path in extra if path != self._precisions["auto"]]  # or a row would come twice
-        varied = [f"{stage}-{path}" for path in extra for stage in chosen if path != "int8" or stage == "beam"]
+        varied = [f"{stage}-{path}" for path in extra for stage in chosen if stage in VARIANTS[path]]
         return chosen + varied
 
     def compare(self, row: str) -> dict[str, Any]:
-        """One row of the table: `beam`, `8-shot`, `training` or `pipeline`, perhaps with `-float32` or `-int8`."""
-        stage, _, path = row.rpartition("-") if row.endswith(("-float32", "-int8")) else (row, "", "auto")
+        """One row of the table: a stage, or a stage and a variant, such as `pipeline-fast`."""
+        stage, _, path = (row, "", "auto") if row in STAGES else row.rpartition("-")
         precision = self._precisions[path]
         tuned = self._measure(stage, path, self._mentions)[stage]
         plain = self._measure("pipeline" if stage == "beam" else stage, "plain", self._mentions)[stage]

@@ -9,6 +9,7 @@ import torch
 
 from regnb.corpus import Corpus, Mention, load_corpus
 from regnb.corpus.folds import in_order, scored_folds
+from regnb.describer import PronounsOnly
 from regnb.describer.local import DESCRIBER, LocalDescriber
 from regnb.listener.local import LISTENER, LocalListener
 from regnb.models.adapters import SHIPPED
@@ -29,7 +30,7 @@ class Job:
     mentions: int
     stage: str
     path: str
-    """`plain`, or a precision of the tuned path, or `int8`."""
+    """`plain`, or a precision of the tuned path, or `int8` or `fast`, which start from float32."""
 
     def run(self) -> dict[str, dict[str, Any]]:
         """Readings by stage. The plain pipeline also gives `beam`, which is its first step."""
@@ -63,7 +64,8 @@ class Job:
         return {"beam": beam, "pipeline": meter.read() | outputs}
 
     def _tuned(self, mentions: list[Mention], support: list[Mention], cache: str) -> dict[str, Any]:
-        options: dict[str, Any] = {"device": "cpu", "precision": self.path.replace("int8", "float32"), "cache": cache}
+        precision = "float32" if self.path in ("int8", "fast") else self.path
+        options: dict[str, Any] = {"device": "cpu", "precision": precision, "cache": cache}
         if self.stage == "training":
             train_speaker(Corpus(self.corpus, (), tuple(mentions)), recipe=ONE_EPOCH, **options)
             return {}
@@ -75,7 +77,8 @@ class Job:
             beams = speaker.propose(mentions, 1 if support else 6)
             return {"said": [[candidate.expression for candidate in beam] for beam in beams]}
         candidates = generate(speaker, mentions, greedy=False)
-        candidates = describe(LocalDescriber(allow_seen=True, **options), mentions, candidates)
+        describer = LocalDescriber(allow_seen=True, **options)
+        candidates = describe(PronounsOnly(describer) if self.path == "fast" else describer, mentions, candidates)
         chosen = select(listen(LocalListener(**options), mentions, candidates)).query("system == 'rerank'")
         found = chosen["logits"].map(np.argmax) == chosen["target"]
         return {"said": [[expression] for expression in chosen["expression"]], "accuracy": float(np.mean(found))}
