@@ -3,18 +3,21 @@ PYTHON ?= python3
 unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 INSTALLED := .venv/installed
-PAPERMILL := $(BIN)/papermill --no-progress-bar
+PAPERMILL := $(BIN)/papermill --no-progress-bar --log-level WARNING
 CHAPTERS := $(addprefix book/,$(wildcard notebooks/*.ipynb))
 
-.PHONY: run test lint book lab adapters results $(CHAPTERS)
+.PHONY: run test lint book lab adapters results outputs/compare.txt $(CHAPTERS)
 
 run: $(INSTALLED)
-	@echo "Unless they are here already, this downloads about 5 GB of models."
+	@echo "Unless they are here already, this downloads 3.5 GB of models."
+	@$(BIN)/python scripts/first-words.py
+	@echo "Now the book is built, and the partner is compared with the made-up sample's players. This takes minutes."
+	@OMP_NUM_THREADS=1 $(MAKE) --silent --jobs 2 outputs/compare.txt book
+	@cat outputs/compare.txt
+
+outputs/compare.txt: $(INSTALLED)
 	mkdir -p outputs
-	$(PAPERMILL) notebooks/02-pipeline.ipynb outputs/02-pipeline.ipynb -p source live
-	$(MAKE) book
-	@echo "Your run: outputs/02-pipeline.ipynb (open it with 'make lab'); its tables are in outputs/pipeline."
-	$(BIN)/regnb compare partner rerank --corpus sample --output outputs/compare
+	$(BIN)/regnb compare partner always-it --corpus sample --output outputs/compare > $@
 
 test: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
@@ -44,7 +47,10 @@ $(INSTALLED): pyproject.toml
 # The rest needs the corpora. Each rule skips what exists: delete a folder to compute it again.
 JUDGE = $(shell $(BIN)/python -c "from regnb.settings import JUDGES_DESCRIBER; print(JUDGES_DESCRIBER)")
 
-adapters: regnb/adapters/speaker regnb/adapters/describer regnb/adapters/judge regnb/adapters/best regnb/adapters/partner
+adapters: $(addprefix regnb/adapters/,speaker general describer judge best partner)
+
+regnb/adapters/general: | $(INSTALLED)
+	$(BIN)/python scripts/train-speaker.py $@
 
 regnb/adapters/partner: | $(INSTALLED)
 	$(BIN)/python scripts/train-finder.py outputs/partner-dev
@@ -63,7 +69,7 @@ regnb/adapters/%: | $(INSTALLED)
 	$(BIN)/regnb train $* agos --held-out dogs --output $@
 
 results: $(addprefix book/results/,$(addsuffix /summary.jsonl,data tuning pipeline-sample pipeline-dogs pipeline-cars \
-	describer in-context fine-tuning ablations length situated best groups leaderboard-dogs photobook) reproduction/released.jsonl try-it/heard.jsonl speed.csv \
+	describer in-context fine-tuning ablations length situated best groups leaderboard-dogs photobook fast) reproduction/released.jsonl try-it/heard.jsonl speed.csv speed-fast/speed.jsonl \
 	hearing-dogs/heard.jsonl hearing-photobook/heard.jsonl saying-dogs/scores.jsonl saying-photobook/scores.jsonl)
 
 RECORD = mkdir -p outputs && $(PAPERMILL) notebooks/$(1).ipynb outputs/$(notdir $(@D)).ipynb -p output $(@D)
@@ -111,6 +117,14 @@ book/results/reproduction/released.jsonl: | $(FOLDS) book/results/describer/summ
 book/results/speed.csv: | adapters
 	mkdir -p outputs && $(PAPERMILL) notebooks/09-speed.ipynb outputs/speed.ipynb -p output $(@D)/speed
 	cp $(@D)/speed/speed.csv $@
+
+book/results/speed-fast/speed.jsonl: | adapters
+	$(call RECORD,09-speed) -p stages pipeline -p variants fast -p scaling 1
+
+COMPARED = mkdir -p $(@D) && $(BIN)/regnb compare $(1) --output outputs/$(notdir $(@D)) && cp outputs/$(notdir $(@D))/summary.jsonl $@
+
+book/results/fast/summary.jsonl: | adapters
+	$(call COMPARED,rerank --describe pronouns --corpus agos --held-out dogs)
 
 book/results/situated/summary.jsonl: | $(FOLDS)
 	$(call RECORD,10-situated)

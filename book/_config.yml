@@ -14,3 +14,4 @@ sphinx:
     templates_path: [_templates]
     html_title: regnb
     myst_heading_anchors: 3
+    nb_merge_streams: true

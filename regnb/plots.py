@@ -100,7 +100,8 @@ def show_pictures(mention: Mention) -> None:
         image.thumbnail((400, 400))
         axes.imshow(image)
         target = picture in mention.referents
-        axes.set_title("target: " * target + picture.id[-13:], fontsize=9, parse_math=False)
+        name = picture.id if len(picture.id) <= 22 else f"…{picture.id[-21:]}"
+        axes.set_title("target\n" * target + name, fontsize=9, parse_math=False)
         if target:
             axes.add_patch(Rectangle((0, 0), 1, 1, transform=axes.transAxes, fill=False, color="#cc0099", lw=9))
     if len(shown) < len(mention.context):

@@ -62,7 +62,7 @@ def score(
             rows[n]["cosine_tt"] = cosine
         for row, found in zip(rows, _retrieve(listener, owners, table), strict=True):
             row |= found | {"listener": name_of(listener)}
-    scores = pd.DataFrame(rows, index=table.index)
+    scores = pd.DataFrame(rows or {"set": [], "words": []}, index=table.index)  # a corpus may have only gaps
     table = table.assign(**{name: scores[name] for name in scores.columns})
     if judge is None:
         return table

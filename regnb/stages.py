@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from regnb.corpus import Corpus, Mention
+from regnb.corpus import SAMPLE, Corpus, Mention
 from regnb.corpus.folds import spread
 from regnb.describer import Describer, NoDescriber, PronounsOnly
 from regnb.errors import RegnbError
@@ -21,6 +21,7 @@ from regnb.speaker.support import support_examples
 
 SERVICE = "openai:"
 SERVICE_SHOTS = 8
+LIKE_AGOS = ("agos", SAMPLE.name)
 
 logger = logging.getLogger("regnb")
 
@@ -159,16 +160,20 @@ class Stages:
         return OpenAIDescriber(**service, options=options, support=support, window=settings.window)
 
     def _adapter(self, role: str) -> str | Path:
-        """Resolves `unseen`. Support examples take an adapter's place."""
+        """Resolves `unseen`, and picks the speaker's adapter by the corpus. Support examples take an adapter's place."""
         from regnb.models.adapters import shipped_adapter
 
-        if (adapter := getattr(self.settings, f"{role}_adapter")) != "unseen":
+        if (adapter := getattr(self.settings, f"{role}_adapter")) not in ("unseen", "auto"):
             return adapter
         if role == "speaker" and self.settings.shots:
             return "none"
-        shipped = shipped_adapter(role, str(getattr(self.settings, role)))
-        scored = self.corpus.only(*split_names(self.settings.held_out)).dialogues
-        return "auto" if shipped and not any(map(shipped.has_seen, scored)) else "train"
+        general = role == "speaker" and self.corpus.name not in LIKE_AGOS
+        shipped = shipped_adapter(role, str(getattr(self.settings, role)), general)
+        if adapter == "unseen":
+            scored = self.corpus.only(*split_names(self.settings.held_out)).dialogues
+            if not shipped or any(map(shipped.has_seen, scored)):
+                return "train"
+        return shipped.folder if shipped and general else "auto"
 
     def _rest(self) -> Corpus:
         if not self.settings.held_out:

@@ -75,6 +75,11 @@ def test_the_released_pipeline_notebook(execute, own):
     assert list(regnb.read_results(output.with_name("pipeline-earlier-1") / "summary.jsonl")["n"]) == [6] * 4
 
 
+def test_the_released_pipeline_notebook_on_a_corpus_of_gaps(execute, own):
+    output = execute("pipeline", released=True, preset="laptop", held_out=2, **own | {"judge": own["listener"]})
+    assert regnb.read_results(output / "human.jsonl").empty
+
+
 def test_the_released_try_it_notebook(execute, tiny_describer, tiny_listener):
     output = execute(
         "try-it", released=True, describer=tiny_describer, listener=tiny_listener, expressions="it | a hut"
@@ -172,7 +177,7 @@ def test_reproduction(execute, agos, tiny_listener):
 
 
 def test_speed(execute, agos):
-    output = execute("speed", mentions=1, stages="pipeline", variants="", scaling=1)
+    output = execute("speed", mentions=1, stages="pipeline", variants="fast", scaling=1)
     speed = pd.read_csv(output / "speed.csv")
-    assert list(speed["stage"]) == ["pipeline"]
+    assert list(speed["stage"]) == ["pipeline", "pipeline-fast"] and speed["precision"][1] == "float32"
     assert list(speed["speedup"]) == pytest.approx(list(speed["plain_seconds"] / speed["seconds"]), abs=0.01)

@@ -26,6 +26,7 @@ from regnb.records.atomic import draft_of, writing
 SHIPPED = Path(__file__).parents[1] / "adapters"
 CARD, CONFIG, WEIGHTS = "regnb.json", "adapter_config.json", "adapter_model.safetensors"
 OLD_WEIGHTS = "adapter_model.bin"
+GENERAL = "general"  # the speaker's second adapter, which also learned from everyday photographs
 VERSION = 1
 # Only what we set. peft would write every option that it has, and its earlier releases warn about the new ones.
 CONFIG_KEYS = ("peft_type", "base_model_name_or_path", "r", "lora_alpha", "lora_dropout", "target_modules")
@@ -139,10 +140,10 @@ def model_name(base: Checkpoint, adapter: Adapter | None) -> str:
     return f"{base.name}@{base.revision[:7]}{f'+{adapter.digest()[:7]}' if adapter else ''},{base.precision}"
 
 
-def shipped_adapter(role: str, model: str) -> Adapter | None:
+def shipped_adapter(role: str, model: str, general: bool = False) -> Adapter | None:
     for path in SHIPPED.glob(f"*/{CARD}"):
         card = json.loads(path.read_bytes())
-        if (card["role"], card["base"]) == (role, model):
+        if (card["role"], card["base"], path.parent.name == GENERAL) == (role, model, general):
             return Adapter(path.parent)
     return None
 

@@ -50,7 +50,9 @@ def earlier_tables(paths: list[Path], ours: Parameters) -> pd.DataFrame:
     for path, table in zip(paths, tables, strict=True):
         theirs = table.attrs["settings"]
         for name in _unlike(ours, theirs, INCIDENTAL | EXTENT | JUDGE):
-            raise RegnbError(f"{path} was made with {name}={_own(theirs)[name]!r}, but this run has {_own(ours)[name]!r}.")
+            raise RegnbError(
+                f"{path} was made with {name}={_own(theirs)[name]!r}, but this run has {_own(ours)[name]!r}."
+            )
     if sum(table["mention"].nunique() for table in tables) > len({m for table in tables for m in table["mention"]}):
         raise RegnbError("The folders in `results` share mentions. List one run for each fold.")
     joined, sets = pd.concat(tables, ignore_index=True), split_names(ours.get("held_out", ""))

@@ -71,6 +71,7 @@ class Benchmark:
             "precision": precision,
             "mentions": tuned["mentions"],
             "processor": processor(),
+            **tuned.get("steps", {}),
         }
 
     def scale(self, mentions: int) -> dict[str, Any]:

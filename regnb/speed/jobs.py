@@ -43,7 +43,7 @@ class Job:
             return self._plain(mentions, support)
         with tempfile.TemporaryDirectory() as cache:
             meter = Meter()
-            outputs = self._tuned(mentions, support, cache)
+            outputs = self._tuned(mentions, support, cache, meter)
             return {self.stage: meter.read() | outputs | {"mentions": len(mentions)}}
 
     def _plain(self, mentions: list[Mention], support: list[Mention]) -> dict[str, dict[str, Any]]:
@@ -63,7 +63,7 @@ class Job:
         outputs = {"said": [[expression] for expression in chosen], "accuracy": float(np.mean(found))}
         return {"beam": beam, "pipeline": meter.read() | outputs}
 
-    def _tuned(self, mentions: list[Mention], support: list[Mention], cache: str) -> dict[str, Any]:
+    def _tuned(self, mentions: list[Mention], support: list[Mention], cache: str, meter: Meter) -> dict[str, Any]:
         precision = "float32" if self.path in ("int8", "fast") else self.path
         options: dict[str, Any] = {"device": "cpu", "precision": precision, "cache": cache}
         if self.stage == "training":
@@ -77,8 +77,12 @@ class Job:
             beams = speaker.propose(mentions, 1 if support else 6)
             return {"said": [[candidate.expression for candidate in beam] for beam in beams]}
         candidates = generate(speaker, mentions, greedy=False)
+        steps = {"generate_seconds": meter.read()["seconds"]}
         describer = LocalDescriber(allow_seen=True, **options)
         candidates = describe(PronounsOnly(describer) if self.path == "fast" else describer, mentions, candidates)
+        steps["describe_seconds"] = meter.read()["seconds"] - steps["generate_seconds"]
         chosen = select(listen(LocalListener(**options), mentions, candidates)).query("system == 'rerank'")
+        steps["listen_seconds"] = meter.read()["seconds"] - sum(steps.values())
         found = chosen["logits"].map(np.argmax) == chosen["target"]
-        return {"said": [[expression] for expression in chosen["expression"]], "accuracy": float(np.mean(found))}
+        said = [[expression] for expression in chosen["expression"]]
+        return {"said": said, "accuracy": float(np.mean(found)), "steps": steps}

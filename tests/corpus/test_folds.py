@@ -30,3 +30,12 @@ def test_a_limit_is_met_exactly_where_a_fold_runs_short(sample, limit, sizes):
 @pytest.mark.parametrize(("held_out", "adapter"), [("dogs", "auto"), ("cars", "train"), (("dogs", "cars"), "train")])
 def test_the_shipped_adapter_serves_only_folds_that_it_never_saw(agos, held_out, adapter):
     assert Stages(regnb.Settings(held_out=held_out), agos)._adapter("describer") == adapter
+
+
+def test_a_corpus_unlike_agos_gets_the_general_speaker(agos, sample, photobook):
+    def adapter(corpus, **settings):
+        return Stages(regnb.Settings(**settings), corpus)._adapter("speaker")
+
+    assert adapter(agos, held_out="dogs") == adapter(sample) == "auto"
+    assert adapter(photobook, held_out="test").name == adapter(photobook, speaker_adapter="auto").name == "general"
+    assert adapter(photobook, held_out="train") == "train"

@@ -5,6 +5,7 @@ import transformers
 
 import regnb
 from regnb import LocalDescriber
+from regnb.describer import PronounsOnly
 from regnb.describer.samples import training_samples
 from regnb.models.adapters import shipped_adapter
 from regnb.speed.plain import PlainGuide
@@ -53,3 +54,13 @@ def test_the_noun_is_swapped_in_prompt_and_description_alike(write_corpus):
     assert description != "the pastry" and prompt.startswith(f"A: {description.removeprefix('the ')}")
     unrelated = [replace(mention, description=text) for text in ("red", "the pastry")]
     assert training_samples(unrelated, 7, seed=0, swap=1)[1][1] == "the pastry"
+
+
+def test_the_fast_describer_asks_once_for_all_pronouns_and_never_for_a_description(tiny_describer, sample):
+    describer, [one, other] = LocalDescriber(tiny_describer), sample.targets[:2]
+    group = replace(one, referents=one.context[:2])
+    it, both = describer.describe([other, group], ["it", "both"])
+    fast = PronounsOnly(describer)
+    said = ["That one", "the red one", "it", "both"]
+    assert fast.describe([other, other, other, group], said) == [it, "the red one", it, both]
+    assert fast.describe([one], ["the house"]) == ["the house"] != describer.describe([one], ["the house"])

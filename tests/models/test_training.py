@@ -85,13 +85,14 @@ def test_every_epoch_holds_every_sample_once():
     assert sorted(sum(steps[:3], [])) == sorted(sum(steps[3:], [])) == list(range(10))
 
 
-def test_the_shipped_adapters_are_small_and_never_saw_the_dogs(agos):
+def test_the_shipped_adapters_are_small_and_never_saw_the_held_out_sets(agos, photobook):
     sizes = {folder.name: sum(path.stat().st_size for path in folder.iterdir()) for folder in SHIPPED.iterdir()}
     assert sizes["speaker"] + sizes["describer"] <= 20e6 and sum(sizes.values()) <= 50e6
-    for role in sizes.keys() - {"best"}:  # which holds no LoRA weights, and has tests of its own
+    dialogues = agos.dialogues + photobook.dialogues
+    for role in sizes.keys() - {"best", "partner"}:  # which hold no LoRA weights, and have tests of their own
         adapter = Adapter(SHIPPED / role)
-        assert sorted({d.set for d in agos.dialogues if adapter.has_seen(d)}) == adapter.card["sets"]
-        assert "dogs" not in adapter.card["sets"] and len(adapter.card["revision"]) == 40
+        assert sorted({d.set for d in dialogues if adapter.has_seen(d)}) == adapter.card["sets"]
+        assert not {"dogs", "test"} & set(adapter.card["sets"]) and len(adapter.card["revision"]) == 40
 
 
 def test_a_later_adapter_format_is_refused(tmp_path):

@@ -3,6 +3,7 @@ import pytest
 
 import regnb
 from regnb import RegnbError, Settings
+from regnb.describer import PronounsOnly
 from regnb.runs.parameters import given_parameters
 from regnb.runs.shipped import RESULTS
 
@@ -78,3 +79,9 @@ def test_results_must_come_from_the_same_models_and_sets(start, parameters, mess
 def test_results_are_cut_to_the_held_out_sets(start):
     folders = f"{RESULTS / 'pipeline-dogs'},{RESULTS / 'pipeline-cars'}"
     assert set(start(defaults={"results": folders, "held_out": "cars"}).earlier("choices")["set"]) == {"cars"}
+
+
+def test_the_fast_preset_reaches_the_describer_and_has_no_recorded_run(start, sample):
+    assert isinstance(start(defaults={"preset": "fast"}).describer(sample), PronounsOnly)
+    with pytest.raises(RegnbError, match="describe='pronouns'"):
+        start("pipeline", PIPELINE | {"preset": "fast"}, source="recorded").table("candidates", pytest.fail)

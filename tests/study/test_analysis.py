@@ -74,7 +74,8 @@ def chapter(notebooks, tmp_path):
         executed = papermill.execute_notebook(
             notebooks / "11-study.ipynb", tmp_path / "executed.ipynb", parameters, cwd=tmp_path, progress_bar=False
         )
-        return tmp_path / "outputs/study", executed.cells[-1].outputs[0].data["text/markdown"]
+        conclusion = [cell for cell in executed.cells if cell.cell_type == "code"][-1]
+        return tmp_path / "outputs/study", conclusion.outputs[0].data["text/markdown"]
 
     return chapter
 
