@@ -160,7 +160,7 @@ class Stages:
         return OpenAIDescriber(**service, options=options, support=support, window=settings.window)
 
     def _adapter(self, role: str) -> str | Path:
-        """Resolves `unseen`, and picks the speaker's adapter by the corpus. Support examples take an adapter's place."""
+        """Resolves `unseen`, and picks the speaker's by the corpus. Support examples take an adapter's place."""
         from regnb.models.adapters import shipped_adapter
 
         if (adapter := getattr(self.settings, f"{role}_adapter")) not in ("unseen", "auto"):
