@@ -114,11 +114,11 @@ book/results/length/summary.jsonl: | $(FOLDS) book/results/pipeline-sample/summa
 book/results/reproduction/released.jsonl: | $(FOLDS) book/results/describer/summary.jsonl book/results/in-context/summary.jsonl
 	$(call RECORD,08-reproduction)
 
-book/results/speed.csv: | adapters
+book/results/speed.csv: | book/results/speed-fast/speed.jsonl
 	mkdir -p outputs && $(PAPERMILL) notebooks/09-speed.ipynb outputs/speed.ipynb -p output $(@D)/speed
 	cp $(@D)/speed/speed.csv $@
 
-book/results/speed-fast/speed.jsonl: | adapters
+book/results/speed-fast/speed.jsonl: | book/results/fast/summary.jsonl book/results/leaderboard-dogs/summary.jsonl
 	$(call RECORD,09-speed) -p stages pipeline -p variants fast -p scaling 1
 
 COMPARED = mkdir -p $(@D) && $(BIN)/regnb compare $(1) --output outputs/$(notdir $(@D)) && cp outputs/$(notdir $(@D))/summary.jsonl $@
