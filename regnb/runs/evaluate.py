@@ -66,7 +66,7 @@ def evaluate(
 
     parts = []
     for sets, mentions in folds_of(covered(field, corpus, targets, common)).items():
-        logger.info("Scoring %d mentions of %s.", len(mentions), textwrap.shorten(", ".join(sets), 60))
+        logger.info("Mentions to score in %s: %d.", textwrap.shorten(", ".join(sets), 60), len(mentions))
         fold = stages.holding_out(mentions)
         judging = (own or judge_of(fold)) if any(mention.dialogue.pictured for mention in mentions) else None
         _refuse_a_guide(judging, field)

@@ -86,7 +86,7 @@ class Benchmark:
         job = Job(self._corpus, self._held_out, mentions, stage, path)
 
         def alone(_: object) -> list[Any]:
-            logger.info("Timing %s (%s) on %d mentions.", stage, path, mentions)
+            logger.info("Timing %s (%s). Mentions: %d.", stage, path, mentions)
             # A process of its own, so that peak memory is this job's.
             with ProcessPoolExecutor(1, get_context("spawn")) as pool:
                 return [pool.submit(job.run).result()]
