@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from regnb.corpus import Candidate, Picture
+from regnb.corpus.phrases import tag
 from regnb.models.beams import BeamSearch
 from regnb.models.checkpoint import Checkpoint
 from regnb.partner.shortening import body, phrases
@@ -15,15 +16,24 @@ from regnb.speaker.smolvlm import SmolNetwork
 
 CAPTIONER = "HuggingFaceTB/SmolVLM-500M-Instruct"
 # A request, and the start of the answer, after which the model goes on with a noun phrase.
+# The first names things and their colours, the second has the most detail, and the third errs least.
 PROMPTS = (
+    ("Describe this photo in detail.", "In the foreground is"),
     ("Describe this photo in one short sentence.", "A photo of"),
     ("Describe this photo in detail.", "The image shows"),
 )
 WIDTH, MAX_TOKENS = 2, 18
+# From here on a caption guesses, explains, or reads out writing, which small models misread.
 HEDGE = re.compile(
-    r',? (?:possibly|likely|probably|seemingly|perhaps|specifically|(?:which|that) (?:appears|seems))\b|"'
+    r",? (?:possibly|likely|probably|presumably|seemingly|perhaps|specifically|(?:which|that) (?:appears|seems)"
+    r"|\w+ what (?:appears|seems)|identifi\w+ by|(?:with|has) the (?:number|word|letter|name)s?"
+    r"|(?:with an?(?: \w+){1,3} )?that (?:says|reads))\b|, (?:\w+ of )?which\b|(?=\")"
 )
-COPULA = re.compile(r" (?:(?:that|which|who) )?(?:is|are) (?=\w+(?:ing|ed)\b|in |on )")
+# Words that only a caption would have.
+PADDING = re.compile(
+    r"^.*?\bscene (?:featuring|of) | in the process of| in the foreground| (?:of|in) the (?:image|photo)"
+    r"| (?:left|right)(?= hand)|(?<=ing) \w+ly\b| dressed(?= in)| visible| \d\S*\d\S*"
+)
 
 
 class Captioner:
@@ -32,13 +42,14 @@ class Captioner:
     def __init__(self, model: str | Path = CAPTIONER, *, device: str = "auto", cache: str | Path | None = None) -> None:
         self._base, self._cache = Checkpoint(model, device), Cache(cache)
 
-    def captions(self, picture: Picture) -> list[str]:
-        """The likeliest first."""
+    def captions(self, picture: Picture) -> list[list[str]]:
+        """For each prompt, the likeliest first."""
         settings = [self._base.identity, PROMPTS, WIDTH, MAX_TOKENS]
         [beams] = self._cache.map("Partner: captions", settings, [picture], self._caption, 1)
-        found = [noun_phrase(Candidate(*fields)) for rank in zip(*beams, strict=False) for fields in rank]
+        said = [[noun_phrase(Candidate(*fields)) for fields in beam] for beam in beams]
+        found = [[text for whole in texts if content(whole) for text in _unstacked(whole)] for texts in said]
         # If every caption was cut short in its first phrase, that is still all there is to say.
-        return [text for text in dict.fromkeys(found) if content(text)] or [body(beams[0][0][0])]
+        return [texts for texts in found if texts] or [[body(beams[0][0][0])]]
 
     @cached_property
     def _network(self) -> SmolNetwork:
@@ -52,8 +63,14 @@ class Captioner:
 
 
 def noun_phrase(caption: Candidate) -> str:
-    """Without a phrase that was cut short, a guess, or quoted text, which small models misread."""
-    text, *rest = HEDGE.split(COPULA.sub(" ", caption.expression))
-    whole = '"' not in caption.expression and (caption.finished or rest)
+    """Without a phrase that was cut short, a guess or quoted text."""
+    text, *rest = HEDGE.split(PADDING.sub("", caption.expression))
+    whole = not rest[0].startswith('"') if rest else caption.finished
     parts = phrases(body(text))
     return " ".join(parts if whole else parts[:-1]).replace(" ,", ",")
+
+
+def _unstacked(text: str) -> list[str]:
+    """People say "a sleek car" or "a dark car", where a caption has "a sleek, dark car"."""
+    found = re.fullmatch(r"(\S+), (\S+) (.+)", text)
+    return [f"{found[1]} {found[3]}", f"{found[2]} {found[3]}"] if found and tag(text)[0].tag == "JJ" else [text]

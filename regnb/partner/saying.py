@@ -27,13 +27,14 @@ SHRINK, SHORTEST = 0.8, 3  # a name's length against the last one's, as in Photo
 ALONE, EMBEDDED, KIND = 11, 7, 3
 CLEAR, PLAIN = 0.8, 0.6  # the chances of being found that are enough, with the dialogue and without it
 PASSABLE = 0.4  # what is enough for an agreed name, where the alternative is to describe afresh
+DOUBT = 0.15  # the cost of a word that no other caption bears out, against a length's log ratio
 TRIES = 3  # candidates of each source that are heard, since each costs a pass of the listener
 
 PUZZLED = re.compile(
     r"\b(?:which (?:one|\w+ do you mean)|what do you mean|huh|(?:don'?t|not) (?:understand|follow))\b", re.I
 )
 DETERMINED = re.compile(r"\b(?:the|an?|my|your|another)\s*$", re.IGNORECASE)
-INTRODUCING = re.compile(r"\b(?:have|got|see|there'?s|there is|(?:one|picture|photo|image) (?:of|is))\s*$", re.I)
+INTRODUCING = re.compile(r"\b(?:have|got|see|there'?s|there is|is there|(?:one|picture|photo|image) (?:of|is))\s*$", re.I)
 
 
 class Choice(NamedTuple):
@@ -64,7 +65,7 @@ class Slot:
     """The place after `lead` in a message of ours. It works on a copy of the hearer, so nothing is remembered."""
 
     hearer: Hearer
-    captions: Callable[[Picture], list[str]]
+    captions: Callable[[Picture], list[list[str]]]
     pronouns: dict[str, list[float]]
     lead: str
 
@@ -148,12 +149,16 @@ class Slot:
             yield self._try(self._with_article(form, sources[form][-1]), "name", place, true, settled)
 
     def _described(self, picture: Picture, place: int, new: bool) -> Iterator[_Trial]:
-        captions = self.captions(picture)
+        """Forms of the captions at about the length that is due. A word that only one prompt gave is often untrue."""
+        answers = self.captions(picture)
+        captions = [text for answer in answers for text in answer]
         ranks = {form: rank for rank, text in reversed(list(enumerate(captions))) for form in shorter_forms(text)}
+        votes = Counter(word for answer in answers for word in content(" ".join(answer)))
         due = self._first_length(captions[0], place) * (1 if new else SHRINK)
 
         def natural(form: str) -> float:
-            return -abs(np.log((len(split(form)) + 1) / due)) - 0.1 * ranks[form]
+            doubtful = sum(votes[word] == 1 for word in content(form))
+            return -abs(np.log((len(split(form)) + 1) / due)) - DOUBT * doubtful - 0.04 * ranks[form]
 
         for form in _growing(sorted(ranks, key=natural, reverse=True)):
             yield self._try(self._article(form, new) + form, "caption", place)
@@ -196,7 +201,8 @@ class Slot:
         if bare and (not self.lead.strip() or (name.text.istitle() and not name.message.startswith(name.text))):
             return form
         last = tag(form)[-1]
-        form = form[0].lower() + form[1:] if form[1:].islower() and name.message.startswith(form[:3]) else form
+        if form[1:].islower() and (name.message.startswith(form[:3]) or tag(form.lower())[0].tag == "JJ"):
+            form = form.lower()
         return self._article(form, new=False) + form + (" one" if last.tag == "JJ" and len(split(form)) < 3 else "")
 
     def _article(self, form: str, new: bool) -> str:

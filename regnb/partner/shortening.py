@@ -21,19 +21,27 @@ PASSING = re.compile(
 )
 FRAME = re.compile(
     r"^(?:(?:close[- ]up )?(?:one|picture|pic|photo|image|view|close[- ]up) of "
-    r"|one with (?=(?:an?|the|\d+)(?: \S+){4}))",
+    r"|(?:picture|pic|photo|image) with |one with (?=(?:an?|the|\d+)(?: \S+){4})|.{,12}\bit['’]?s (?:of )?(?=an? ))",
     re.IGNORECASE,
 )
 ASIDE = re.compile(
     r"""["“”]| ?\(.*?(?:\)|$)|,? (?:again|this time|as well|(?:that |which )?(?:i|you|we))\b.*""", re.IGNORECASE
 )
+COPULA = re.compile(
+    r" (?:(?:that|which|who) )?(?:is|are|sits|stands|(?:appears|seems) to be) (?=\w+(?:ing|ed)\b|in |on )", re.IGNORECASE
+)
+SENTENCE_END = re.compile(
+    r"[?!;]|\.(?:\s|\.|$)| - |, (?:which|whose|(?:s?he|they|one|the(?: \w+){1,2}) (?:is|are|has|have))\b"
+)
+# "With a boy on the back" says where the boy is, so it is one phrase.
+WHERE = re.compile(r"\w+(?: to)? (?:it|him|them|(?:his|her|its|their)\b|the (?:back|front|side|top|background))\b")
 MAX_PHRASES = 5
 
 
 def body(name: str) -> str:
     """The name's first sentence, without its determiner."""
-    sentences = re.split(r"[?!;]|\.(?:\s|\.|$)| - ", ASIDE.sub("", spelt_out(name)))
-    text = next((sentence for sentence in sentences if content(sentence)), "").strip(" ,.")
+    sentences = SENTENCE_END.split(ASIDE.sub("", spelt_out(name)))
+    text = COPULA.sub(" ", next((sentence for sentence in sentences if content(sentence)), "")).strip(" ,.")
     for pattern in (DETERMINER, FRAME, DETERMINER):
         if found := pattern.match(text):
             text = text[found.end() :]
@@ -51,7 +59,8 @@ def phrases(text: str) -> list[str]:
             tokens[place] = tokens[place]._replace(tag="NN")
     for before, token, after in zip(tokens, tokens[1:], [*tokens[2:], None], strict=False):
         whole = whole or _noun(before) or (len(cuts) > 1 and before.tag == "JJ" and before.word != "next")
-        if whole and _opens(before, token, after):
+        placed = text.startswith("with ", cuts[-1]) and token.word in PREPOSITIONS and WHERE.match(text, token.start)
+        if whole and not placed and _opens(before, token, after):
             cuts.append(token.start)
             whole = False
     return [text[start:end].strip() for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
@@ -86,6 +95,8 @@ def _dangles(tokens: list[Token]) -> bool:
     last = tokens[-1]
     if last.word in ("on", "in", "down", "over", "around", "outside", "inside", "behind"):
         return False  # "with a helmet on"
+    if last.tag == "VBN" and _noun(tokens[-2]):
+        return True  # "a car parked"
     return last.word in PREPOSITIONS | {"the", "a", "an", "and", "of", "to", "is", ",", "or", "that", "its", "his"}
 
 
