@@ -31,8 +31,8 @@ HEDGE = re.compile(
 )
 # Words that only a caption would have.
 PADDING = re.compile(
-    r"^.*?\bscene (?:featuring|of) | in the process of| in the foreground| (?:of|in) the (?:image|photo)"
-    r"| (?:left|right)(?= hand)|(?<=ing) \w+ly\b| dressed(?= in)| visible| \d\S*\d\S*"
+    r"^.*?\bscene (?:featuring|of|with) | in the process of| in the foreground| (?:of|in) the (?:image|photo)"
+    r"| (?:left|right)(?= hand)|(?<=ing) \w+ly\b| dressed(?= in)| visible|,(?= \w+ing )| \d\S*\d\S*"
 )
 
 

@@ -34,7 +34,9 @@ PUZZLED = re.compile(
     r"\b(?:which (?:one|\w+ do you mean)|what do you mean|huh|(?:don'?t|not) (?:understand|follow))\b", re.I
 )
 DETERMINED = re.compile(r"\b(?:the|an?|my|your|another)\s*$", re.IGNORECASE)
-INTRODUCING = re.compile(r"\b(?:have|got|see|there'?s|there is|is there|(?:one|picture|photo|image) (?:of|is))\s*$", re.I)
+INTRODUCING = re.compile(
+    r"\b(?:have|got|see|there'?s|there is|is there|(?:one|picture|photo|image) (?:of|is))\s*$", re.I
+)
 
 
 class Choice(NamedTuple):

@@ -28,13 +28,16 @@ ASIDE = re.compile(
     r"""["“”]| ?\(.*?(?:\)|$)|,? (?:again|this time|as well|(?:that |which )?(?:i|you|we))\b.*""", re.IGNORECASE
 )
 COPULA = re.compile(
-    r" (?:(?:that|which|who) )?(?:is|are|sits|stands|(?:appears|seems) to be) (?=\w+(?:ing|ed)\b|in |on )", re.IGNORECASE
+    r" (?:(?:that|which|who) )?(?:is|are|sits|stands|(?:appears|seems) to be) (?=\w+(?:ing|ed)\b|in |on )",
+    re.IGNORECASE,
 )
 SENTENCE_END = re.compile(
     r"[?!;]|\.(?:\s|\.|$)| - |, (?:which|whose|(?:s?he|they|one|the(?: \w+){1,2}) (?:is|are|has|have))\b"
 )
 # "With a boy on the back" says where the boy is, so it is one phrase.
 WHERE = re.compile(r"\w+(?: to)? (?:it|him|them|(?:his|her|its|their)\b|the (?:back|front|side|top|background))\b")
+# An adjective cannot be dropped from behind one of these: "light blue", "black and white".
+BINDING = frozenset({"and", "or", "-", "/", "a", "an", "very", "more", "most", "less", "light", "dark", "bright"})
 MAX_PHRASES = 5
 
 
@@ -127,18 +130,7 @@ def _plainer(form: str) -> str:
     """With only the last of each run of adjectives: "the grey one" for "the small light grey one"."""
     tokens = tag(form)
     for before, token, after in reversed(list(zip([None, *tokens], tokens, tokens[1:-1], strict=False))):
-        joined = before is not None and before.word in (
-            "and",
-            "or",
-            "-",
-            "/",
-            "a",
-            "an",
-            "very",
-            "more",
-            "most",
-            "less",
-        )
+        joined = before is not None and before.word in BINDING
         if token.tag == after.tag == "JJ" and after.word not in ("top", "front", "back") and not joined:
             form = form[: token.start] + form[after.start :]
     return form

@@ -21,6 +21,7 @@ LONG = "a small red boat with white sails floating on the blue sea"
         ("a girl w/ a kite in front of a barn", "girl with a kite", "girl with a kite in front"),
         ("a bike with a boy on the back near a wall", "bike with a boy on the back", "bike with a boy near a wall"),
         ("a woman is holding a cake, she has a hat", "woman holding a cake", "woman holding a cake, she has a hat"),
+        ("a light blue old bus", "light blue old bus", "light old bus"),
         ("a red car parked by a wall", "red car", "red car parked"),
     ],
 )
@@ -35,6 +36,7 @@ def test_a_name_is_cut_only_where_it_stays_true(name, among, never):
         (Candidate("a cat that is sitting on a sofa, possibly at home"), "cat sitting on a sofa"),
         (Candidate("a bus parked on a street with a tall", finished=False), "bus parked on a street"),
         (Candidate('a red shop with a sign "Opem"'), "red shop"),
+        (Candidate("a street scene with a man on a bike, wearing a cap"), "man on a bike wearing a cap"),
         (Candidate("a train with the number 4012 on it"), "train"),
         (Candidate("a giraffe in what appears to be a zoo"), "giraffe"),
         (Candidate("a woman in the process of cutting a cake in the foreground"), "woman cutting a cake"),
