@@ -3,7 +3,7 @@
     python scripts/benchmark-partner.py [--plain MENTIONS]
 
 It prints seconds of the clock and of the processor, which differ if the machine is busy or several cores work.
-`--plain` also runs so many mentions through the speed chapter's plain pipeline.
+`--plain` also runs so many mentions through the speed chapter's plain pipeline, and keeps both in float32.
 """
 
 import argparse
@@ -14,6 +14,8 @@ import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from statistics import median
+
+import torch
 
 import regnb
 from regnb.corpus import SAMPLE
@@ -37,6 +39,8 @@ parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.R
 parser.add_argument("--plain", type=int, default=0, metavar="MENTIONS")
 arguments = parser.parse_args()
 print(processor())
+if arguments.plain:
+    torch.cpu._is_avx512_bf16_supported = lambda: False  # the partner takes its precision from the hardware
 with tempfile.TemporaryDirectory() as os.environ["REGNB_CACHE"]:
     dogs = regnb.load_corpus("agos").only("dogs")
     report("48 dog mentions", [partial(say_corpus, dogs, dogs.targets[:48], shared_parts("auto", None))])
