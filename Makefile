@@ -69,7 +69,7 @@ regnb/adapters/%: | $(INSTALLED)
 	$(BIN)/regnb train $* agos --held-out dogs --output $@
 
 results: $(addprefix book/results/,$(addsuffix /summary.jsonl,data tuning pipeline-sample pipeline-dogs pipeline-cars \
-	describer in-context fine-tuning ablations length situated best groups leaderboard-dogs photobook fast) reproduction/released.jsonl try-it/heard.jsonl speed.csv speed-fast/speed.jsonl \
+	describer in-context fine-tuning ablations length situated best groups leaderboard-dogs photobook fast general) reproduction/released.jsonl try-it/heard.jsonl speed.csv speed-fast/speed.jsonl \
 	hearing-dogs/heard.jsonl hearing-photobook/heard.jsonl saying-dogs/scores.jsonl saying-photobook/scores.jsonl)
 
 RECORD = mkdir -p outputs && $(PAPERMILL) notebooks/$(1).ipynb outputs/$(notdir $(@D)).ipynb -p output $(@D)
@@ -125,6 +125,9 @@ COMPARED = mkdir -p $(@D) && $(BIN)/regnb compare $(1) --output outputs/$(notdir
 
 book/results/fast/summary.jsonl: | adapters
 	$(call COMPARED,rerank --describe pronouns --corpus agos --held-out dogs)
+
+book/results/general/summary.jsonl: | adapters
+	$(call COMPARED,rerank --corpus photobook --held-out test)
 
 book/results/situated/summary.jsonl: | $(FOLDS)
 	$(call RECORD,10-situated)
