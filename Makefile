@@ -76,7 +76,7 @@ RECORD = mkdir -p outputs && $(PAPERMILL) notebooks/$(1).ipynb outputs/$(notdir 
 JUDGED = $(RECORD) -p judge describing
 FOLDS := $(addprefix book/results/pipeline-,dogs/summary.jsonl cars/summary.jsonl)
 FROM_FOLDS := -p results book/results/pipeline-dogs,book/results/pipeline-cars
-# Two experiments are recorded on a part of the data. `make results SMALL=` records them in full.
+# The ablations are recorded on a part of the data. `make results SMALL=` records them in full.
 SMALL ?= yes
 
 book/results/data/summary.jsonl: | $(INSTALLED)
@@ -103,7 +103,7 @@ book/results/in-context/summary.jsonl: | adapters
 	$(call RECORD,04-in-context)
 
 book/results/fine-tuning/summary.jsonl: | $(FOLDS) book/results/tuning/summary.jsonl book/results/in-context/summary.jsonl
-	$(call RECORD,05-fine-tuning) $(if $(SMALL),-p mentions 200 -p training_mentions 48)
+	$(call RECORD,05-fine-tuning) -p held_out dogs
 
 book/results/ablations/summary.jsonl: | $(FOLDS)
 	$(call RECORD,06-ablations) $(FROM_FOLDS) $(if $(SMALL),-p mentions 200)
