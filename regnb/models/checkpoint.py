@@ -76,6 +76,8 @@ class Checkpoint:
         )
         if info["missing_keys"]:
             raise RegnbError(f"The model {self.name!r} has no weights for {min(info['missing_keys'])}.")
+        if self.quantised:
+            _keep_odd_layers_unpacked(model)
         return model.eval()
 
     def autocast(self) -> torch.autocast:
@@ -101,3 +103,10 @@ class Checkpoint:
             ) from error
         finally:
             transformers.logging.set_verbosity(verbosity)
+
+
+def _keep_odd_layers_unpacked(model: Any) -> None:
+    """On a CPU with AVX-512 bfloat16, bitsandbytes repacks each layer in blocks, and fails if they do not fit it."""
+    for layer in model.modules():
+        if hasattr(layer, "support_avx512bf16_for_cpu") and (layer.out_features % 32 or layer.in_features % 64):
+            layer.support_avx512bf16_for_cpu = False

@@ -89,7 +89,9 @@ def test_an_adapter_learns_and_acts_as_in_peft(chat_model, sample, monkeypatch, 
 
 
 @KINDS
-def test_training_and_beams_in_four_bits(chat_model, sample, kind):
+def test_training_and_beams_in_four_bits(chat_model, sample, monkeypatch, kind):
+    # On any processor, ask for the repacking that layers as narrow as these cannot take.
+    monkeypatch.setattr("bitsandbytes.nn.modules.has_avx512bf16", lambda: True)
     options = {"model": chat_model(kind), "precision": "nf4"}
     speaker = LocalSpeaker(adapter=regnb.train_speaker(sample.only("houses"), **options), **options)
     [beam] = speaker.propose(sample.only("boats").targets[:1], 2)
