@@ -1,22 +1,21 @@
 """Print a notebook with its exercises' answers as cells to run: `python book/answers.py NOTEBOOK`.
 
 In the notebooks an answer is folded text, so that it never slows or stops a run on somebody's own corpus.
-One that is tagged `answer` holds only code that needs no model, and the book shows what it prints.
+One that is tagged `answer` has one block of code, which needs no model. It becomes a cell inside the same fold.
 """
 
 import re
 import sys
 
 import nbformat
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
-FOLDED = re.compile(r"<details><summary>Answer</summary>\s+```python\n(.*)\n```\s+</details>", re.DOTALL)
-PROMPTS = {"code_prompt_show": "Answer", "code_prompt_hide": "Answer"}
-
-notebook = nbformat.read(sys.argv[1], as_version=4)
-for place, cell in enumerate(notebook.cells):
+notebook, cells = nbformat.read(sys.argv[1], as_version=4), []
+for cell in notebook.cells:
     if "answer" in cell.metadata.get("tags", []):
-        code = FOLDED.fullmatch(cell.source) or sys.exit(
-            f"{sys.argv[1]}: cell {place} is not one folded block of code."
-        )
-        notebook.cells[place] = nbformat.v4.new_code_cell(code[1], metadata={"tags": ["hide-cell"], "mystnb": PROMPTS})
+        before, code, after = re.split(r"\n```(?:python)?\n", cell.source)
+        cells += [new_markdown_cell(before), new_code_cell(code), new_markdown_cell(after)]
+    else:
+        cells.append(cell)
+notebook.cells = cells
 nbformat.write(notebook, sys.stdout)

@@ -49,7 +49,7 @@ def draw_comparison(table: pd.DataFrame, baseline: str, unit: str) -> None:
         axes.hlines(places, table[f"{metric}_low"], table[f"{metric}_high"])
         axes.plot(table[metric], places, "o")
         axes.set(xlabel=LABELS[metric].replace(" ", "\n", 1), ylim=(len(table) - 0.5, -0.5))
-        axes.locator_params(axis="x", nbins=2)
+        axes.locator_params(axis="x", nbins=2, min_n_ticks=1)
     panels[0, 0].set_yticks(places, table.index, parse_math=False)
     figure.suptitle(f"95% intervals by {unit}; the lines mark {baseline}", fontsize="medium", parse_math=False)
 
@@ -82,6 +82,7 @@ def draw_lengths(scores: pd.DataFrame, unit: str) -> pd.DataFrame:
     order = sorted(bounds["system"].unique(), key=lambda system: (system != "human", system))
     axes = sns.pointplot(bounds, x="round", y="value", hue="system", hue_order=order, **style)
     axes.set(xlabel="Round", ylabel="Mean words", title=f"95% intervals by {unit}", ylim=0)
+    sns.move_legend(axes, "lower center", title=None, ncols=3)
     return lengths
 
 
@@ -100,7 +101,7 @@ def show_pictures(mention: Mention) -> None:
         image.thumbnail((400, 400))
         axes.imshow(image)
         target = picture in mention.referents
-        name = picture.id if len(picture.id) <= 22 else f"…{picture.id[-21:]}"
+        name = picture.id if len(picture.id) <= 18 else f"…{picture.id[-17:]}"
         axes.set_title("target\n" * target + name, fontsize=9, parse_math=False)
         if target:
             axes.add_patch(Rectangle((0, 0), 1, 1, transform=axes.transAxes, fill=False, color="#cc0099", lw=9))

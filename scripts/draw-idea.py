@@ -1,4 +1,4 @@
-"""The picture in the README and on the book's first page: the recorded run on the sample, shot in Chromium."""
+"""The picture on the book's first page: the recorded run on the sample, shot in Chromium."""
 
 import shutil
 

@@ -101,3 +101,30 @@ def test_the_explorer_in_the_book(visit, page, width):
     page.reload()
     assert page.locator("output[name=place]").inner_text() == "2 of 13"
     assert page.locator("select[name=system]").input_value() == "best"
+
+
+def test_on_a_phone_no_page_or_card_is_cut_off(visit, page):
+    is_cut = "part => part.scrollWidth > part.clientWidth + 1"
+    for path in [BOOK / "intro.html", *BOOK.glob("notebooks/*.html"), *BOOK.glob("manual/*.html")]:
+        visit(path.relative_to(BOOK).as_posix())
+        assert not page.locator("html, .rx-scroll").evaluate_all(f"parts => parts.some({is_cut})"), path.name
+
+
+def test_an_answer_unfolds_with_its_words_and_its_output(visit, page):
+    visit("notebooks/12-try-it.html")
+    answer = page.locator("details", has_text="softmax")
+    words, output = answer.locator("p"), answer.locator(".cell_output")
+    assert not words.is_visible() and not output.is_visible()
+    answer.locator("summary").click()
+    assert "softmax" in words.inner_text() and "house1: 0." in output.inner_text()
+    assert not page.locator("details details, details h2").count()
+
+
+@pytest.mark.parametrize(("chapter", "part"), [("02-pipeline", ".regnb-explorer"), ("11-study", ".regnb-study")])
+def test_in_the_dark_theme_boxes_have_no_pale_sheet_and_pictures_keep_their_colours(visit, page, chapter, part):
+    page.emulate_media(color_scheme="dark")
+    visit(f"notebooks/{chapter}.html")
+    sheet, picture = page.locator(f".text_html:has({part} input)"), page.locator(f"{part} img").first
+    assert page.locator("html").get_attribute("data-theme") == "dark"
+    assert sheet.evaluate("sheet => getComputedStyle(sheet).backgroundColor") == "rgba(0, 0, 0, 0)"
+    assert picture.evaluate("picture => getComputedStyle(picture).filter") == "none"

@@ -25,7 +25,7 @@ jobs:
           key: downloads-${{ hashFiles('regnb/corpus/agos-sources.json', 'regnb/situated/minecraft/sources.json') }}
       - run: make lint
       - run: .venv/bin/regnb fetch agos && .venv/bin/regnb fetch mdc
-      - run: make test
+      - run: make book test
 
   # A job of its own, without the corpora, so that the published book quotes only the made-up sample.
   book:
