@@ -49,7 +49,8 @@ def draw_comparison(table: pd.DataFrame, baseline: str, unit: str) -> None:
         axes.hlines(places, table[f"{metric}_low"], table[f"{metric}_high"])
         axes.plot(table[metric], places, "o")
         axes.set(xlabel=LABELS[metric].replace(" ", "\n", 1), ylim=(len(table) - 0.5, -0.5))
-        axes.locator_params(axis="x", nbins=2, min_n_ticks=1)
+        axes.update_datalim([(0, 0)])
+        axes.locator_params(axis="x", nbins=2)
     panels[0, 0].set_yticks(places, table.index, parse_math=False)
     figure.suptitle(f"95% intervals by {unit}; the lines mark {baseline}", fontsize="medium", parse_math=False)
 
