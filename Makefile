@@ -76,8 +76,6 @@ RECORD = mkdir -p outputs && $(PAPERMILL) notebooks/$(1).ipynb outputs/$(notdir 
 JUDGED = $(RECORD) -p judge describing
 FOLDS := $(addprefix book/results/pipeline-,dogs/summary.jsonl cars/summary.jsonl)
 FROM_FOLDS := -p results book/results/pipeline-dogs,book/results/pipeline-cars
-# The ablations are recorded on a part of the data. `make results SMALL=` records them in full.
-SMALL ?= yes
 
 book/results/data/summary.jsonl: | $(INSTALLED)
 	$(call RECORD,01-data)
@@ -106,7 +104,7 @@ book/results/fine-tuning/summary.jsonl: | $(FOLDS) book/results/tuning/summary.j
 	$(call RECORD,05-fine-tuning) -p held_out dogs
 
 book/results/ablations/summary.jsonl: | $(FOLDS)
-	$(call RECORD,06-ablations) $(FROM_FOLDS) $(if $(SMALL),-p mentions 200)
+	$(call RECORD,06-ablations) $(FROM_FOLDS)
 
 book/results/length/summary.jsonl: | $(FOLDS) book/results/pipeline-sample/summary.jsonl
 	$(call RECORD,07-length) $(FROM_FOLDS)
