@@ -17,7 +17,7 @@ parts:
     chapters:
       - file: notebooks/17-hearing
       - file: notebooks/18-saying
-  - caption: The two papers' experiments
+  - caption: The two papers
     chapters:
       - file: notebooks/03-describer
       - file: notebooks/04-in-context
