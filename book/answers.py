@@ -10,10 +10,14 @@ import sys
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+FOLDED = re.compile(r"(<details><summary>Answer</summary>.*?)\n```python\n(.*)\n```\s+(</details>)", re.DOTALL)
+
 notebook, cells = nbformat.read(sys.argv[1], as_version=4), []
-for cell in notebook.cells:
+for place, cell in enumerate(notebook.cells):
     if "answer" in cell.metadata.get("tags", []):
-        before, code, after = re.split(r"\n```(?:python)?\n", cell.source)
+        if not (folded := FOLDED.fullmatch(cell.source)):
+            sys.exit(f"{sys.argv[1]}: cell {place} is not a folded answer that ends in a block of code.")
+        before, code, after = folded.groups()
         cells += [new_markdown_cell(before), new_code_cell(code), new_markdown_cell(after)]
     else:
         cells.append(cell)
