@@ -103,10 +103,11 @@ def test_the_explorer_in_the_book(visit, page, width):
     assert page.locator("select[name=system]").input_value() == "best"
 
 
-def test_on_a_phone_no_page_or_card_is_cut_off(visit, page):
+@pytest.mark.parametrize("width", [390, 601])
+def test_on_a_phone_no_page_or_card_is_cut_off(visit, page, width):
     is_cut = "part => part.scrollWidth > part.clientWidth + 1"
     for path in [BOOK / "intro.html", *BOOK.glob("notebooks/*.html"), *BOOK.glob("manual/*.html")]:
-        visit(path.relative_to(BOOK).as_posix())
+        visit(path.relative_to(BOOK).as_posix(), width)
         assert not page.locator("html, .rx-scroll").evaluate_all(f"parts => parts.some({is_cut})"), path.name
 
 
