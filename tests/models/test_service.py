@@ -16,6 +16,7 @@ from werkzeug.serving import make_server
 import regnb
 from regnb import OpenAIDescriber, RegnbError
 from regnb.judges import Question
+from regnb.judges.service import picked_number
 
 
 def reply(content, finish="stop"):
@@ -182,30 +183,65 @@ def test_the_judge_sees_numbered_pictures_and_nothing_that_gives_the_answer_away
     judge, other = regnb.OpenAIJudge("m"), replace(mention, referents=mention.context[1:], description="a dog")
     questions = [Question(mention, "that << one"), Question(other, "that << one")]
     assert judge.estimate(questions) > 2 * 800
-    assert [list(row) for row in judge.weigh(questions)] == [[0, 1], [0, 1]]
+    row, again = judge.weigh(questions)
+    assert sorted(row) == [0, 1] and list(row) == list(again)
     [request] = service.requests  # whatever the link is, the request is the same
     assert text_in(request).startswith("\nPicture 1: <picture>\nPicture 2: <picture>\n")
     assert "\n\nA: > > hello\nB: I like >> that < < one <<\n\nWhich" in text_in(request)
-    for sent, picture in zip(pictures_in(request), mention.context, strict=True):
+    assert text_in(request).endswith('"Answer: N", where N is its number from 1 to 2, or "Answer: none".')
+    for sent, picture in zip(pictures_in(request), [mention.context[n] for n in row.argsort()], strict=True):
         assert sent.getpixel((0, 0)) == pytest.approx(picture.open().getpixel((0, 0)), abs=3)
 
 
+def test_a_judge_that_always_answers_1_is_at_chance_where_the_target_comes_first(service, write_corpus):
+    rows = "".join(f"1,A,number {n} is [that one](a)\n" for n in range(40))
+    corpus = regnb.load_corpus(write_corpus("dialogue,speaker,text\n" + rows + "1,B,[b](b) [c](c)", ids="abc"))
+    service.answer = lambda _: reply("1")
+    questions = [Question(mention, "that one") for mention in corpus.targets[:40]]
+    picks = [row.argmax() for row in regnb.OpenAIJudge("m").weigh(questions)]
+    assert all(7 <= picks.count(place) <= 20 for place in range(3))
+    assert [row.argmax() for row in regnb.OpenAIJudge("m").weigh(questions)] == picks and len(service.requests) == 40
+
+
 @pytest.mark.parametrize(
-    ("answer", "pick"),
+    ("answer", "number"),
     [
-        ("Picture 3.", [2]),
-        ("<think>1 or 2?</think>**4**", [3]),
-        ("Not 1, as 2 is blue.\nAnswer: 2", [1]),
-        ("1 or 2", []),
-        ("5", []),
-        ("0", []),
-        ("the blue one", []),
+        ("3", 3),
+        ("Picture 3.", 3),
+        ("**Answer:** 4", 4),
+        ("Not 1, as 2 is blue.\nAnswer: 2", 2),
+        ("Answer: 1\nNo, wait. Final answer: Picture 3 (the one with no collar)", 3),
+        ("Answer:\n2\n\nNone of the others is a dog.", 2),
+        ("Picture 1 is a cat, and picture 2 a dog. So the answer is 2.", 2),
+        ("Picture 1 is a cat. Picture 2 is a dog. It must be picture 2.", 2),
+        ("Of the 4 pictures, picture 3 shows a husky.", 3),
+        ("It is picture 3, not picture 2.", 3),
+        ("2\nPicture 1 is a cat.", 2),
+        ("None of them; it is not picture 2", None),
+        ("none of the 4 pictures", None),
+        ("It isn't picture 2.", None),
+        ("Picture 2? No.", None),
+        ("Picture 2 is close, but none fits.", None),
+        ("Picture 2 is close.\nAnswer: none", None),
+        ("Answer: not 2", None),
+        ("Answer: 1 or 2", None),
+        ("Answer: 1, 2", None),
+        ("Picture 1 is a cat. Picture 2 is a dog.", None),
+        ("5", None),
+        ("0", None),
+        ("the blue one", None),
+        ("", None),
     ],
 )
-def test_the_judge_picks_one_picture_or_none(service, sample, caplog, answer, pick):
+def test_a_reply_picks_one_picture_or_none(answer, number):
+    assert picked_number(answer, 4) == number
+
+
+@pytest.mark.parametrize(("answer", "picks"), [("<think>1 or 2?</think>**4**", 1), ("It is not picture 2.", 0)])
+def test_the_judge_counts_the_replies_that_pick_nothing(service, sample, caplog, answer, picks):
     service.answer = lambda _: reply(answer)
     [row] = regnb.OpenAIJudge("m").weigh([Question(sample.targets[0], "it")])
-    assert list(row.nonzero()[0]) == pick and ("name no one picture" in caplog.text) == (not pick)
+    assert row.sum() == picks and ("name no one picture" in caplog.text) == (not picks)
 
 
 def test_a_notebook_sets_the_address_and_the_options_of_every_stage(service, sample, monkeypatch, tmp_path):
