@@ -29,7 +29,9 @@ def fetch_agos() -> Download:
 
 def fetch_photobook() -> Download:
     listed = json.loads(PHOTOBOOK_SOURCES.read_bytes())
-    files = {name: {"url": f"{listed['url']}/{name}", "sha256": sha256} for name, sha256 in listed["files"].items()}
+    logs = {f"{listed['logs_in']}/{name}": sha256 for name, sha256 in listed["logs"].items()}
+    homes = (listed["url"], listed["files"]), (listed["chains_url"], listed["chains"]), (listed["url"], logs)
+    files = {name: {"url": f"{url}/{name}", "sha256": sha256} for url, own in homes for name, sha256 in own.items()}
     pictures = {name: f"{listed['url']}/{listed['pictures_in']}/{name}.jpg" for name in listed["pictures"]}
     return _fetch("PhotoBook", {"files": files, "pictures": pictures}, photobook_folder())
 

@@ -1,10 +1,19 @@
-"""The form of an expression, in the four categories of Willemsen & Skantze's Appendix C."""
+"""The form of an expression: the four categories of Willemsen & Skantze's Appendix C, and what it denies."""
 
 import re
 
 FORMS = ("description", "pronoun", "one-anaphor", "bare proform")
 PRONOUNS = {"it", "its", "he", "she", "her", "his", "him"}
 PROFORMS = {"that", "this", "that one", "this one"}
+# "Not" reaches to the end of its clause, and "no" or "without" to the end of its noun phrase.
+DENIAL = re.compile(
+    r"""(?:\b(?:not|neither|nor|except|rather\ than|instead\ of|other\ than)\b|\w*n['’]t\b|\b(?:is|does)nt\b)
+        (?!\s*(?:sure|know|think|tell|really|quite|very|much|only)\b)
+        (?P<clause>(?:(?!\s(?:but|nor)\b)[^,.;!?()])+)
+      | \b(?:no(?!\s+(?:the|an?|that|this|it|its|i|not|no|wait|sorry|my)\b)|without|w/o)\s+
+        (?P<phrase>[\w*'’-]+(?:\s+(?!(?:and|but|with|in|on|at|by|near|is|has|\w+ing)\b)[\w*'’-]+)*)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def form(expression: str) -> str:
@@ -20,3 +29,9 @@ def form(expression: str) -> str:
 def is_bare(expression: str) -> bool:
     """Whether the expression is a bare pronoun or proform, which says nothing about the picture."""
     return form(expression) in ("pronoun", "bare proform")
+
+
+def claims(expression: str) -> tuple[str, list[str]]:
+    """What it affirms, and each thing that it denies: "the bus," and "the red one" of "the bus, not the red one"."""
+    denied = [(found["clause"] or found["phrase"]).strip() for found in DENIAL.finditer(expression)]
+    return " ".join(DENIAL.sub("", expression).split()) if denied else expression, [part for part in denied if part]

@@ -10,8 +10,9 @@ import pytest
 import regnb
 from regnb.corpus import read_photobook_output
 from regnb.corpus.download import PHOTOBOOK_SOURCES
-from regnb.corpus.photobook.files import LINKED, read_files
-from regnb.corpus.photobook.spans import description_span
+from regnb.corpus.photobook.chains import read_chains, without_doubtful
+from regnb.corpus.photobook.files import CHAINS, CHAINS_ARCHIVE, LINKED, LOGS, read_files
+from regnb.corpus.photobook.spans import describes, description_span
 from regnb.metrics.overlap import rouge_l
 
 
@@ -68,6 +69,11 @@ def test_the_pinned_sources_are_those_of_the_corpus(photobook):
     sources = json.loads(PHOTOBOOK_SOURCES.read_bytes())
     for name, checksum in sources["files"].items():
         assert hashlib.sha256(read_files(name)[name]).hexdigest() == checksum
+    logs = {f"{sources['logs_in']}/{name}": checksum for name, checksum in sources["logs"].items()}
+    files = read_files(LOGS) | read_files(CHAINS, CHAINS_ARCHIVE)
+    assert {name: hashlib.sha256(files[name]).hexdigest() for name in logs | sources["chains"]} == logs | sources[
+        "chains"
+    ]
     assert {picture.id for mention in photobook.mentions for picture in mention.context} <= set(sources["pictures"])
 
 
@@ -76,3 +82,23 @@ def test_the_released_output_on_our_test_pictures(photobook):
     later = [mention for mention in items.targets if mention.message.round == "later"]
     assert len(items.targets) == 1904 and [len(words) for words in said.values()] == [1904] * 3
     assert fmean(rouge_l(said["ReRef"][m.id], m.expression) for m in later) == pytest.approx(0.386, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("message", "kept"),
+    [("yes, I have that one", False), ("Nope, I don't", False), ("yes, the kite", True), ("gla*ses?", True)],
+)
+def test_a_link_must_describe_something(message, kept):
+    assert describes(message) == kept
+
+
+def test_the_automatic_links(photobook):
+    chains = read_chains("dev")
+    assert 6200 < len(chains.targets) < 6383 and len({mention.target for mention in chains.targets}) == 48
+    # The same picture, from a link that a program made and one that the authors did, has the same telling words.
+    words = {m.target: set(m.expression.lower().split()) - {"a", "the"} for m in photobook.only("dev").targets}
+
+    def agreement(corpus):
+        return fmean(bool(words[m.target] & set(m.expression.split())) for m in corpus.targets if m.target in words)
+
+    assert 0.6 < agreement(chains) < agreement(without_doubtful(chains))

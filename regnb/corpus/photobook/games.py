@@ -61,14 +61,20 @@ def _read_game(name: str, rounds: list[Any], on_disk: Mapping[str, Picture]) -> 
             if event.type == "text":
                 if getattr(event, "referent", None):
                     links[len(messages)] = find([event.referent], on_disk)
-                hearer = "B" if event.speaker == "A" else "A"
-                messages.append(
-                    Message(event.speaker, event.text, str(number), "", shown[event.speaker], shown[hearer])
-                )
+                messages.append(message_of(event.speaker, event.text, number, shown))
+    return linked_game(name, rounds[0].images["A"][0], messages, links)
 
-    domain = PurePosixPath(rounds[0].images["A"][0]).parent.name
+
+def message_of(speaker: str, text: str, round_: int, shown: Mapping[str, tuple[Picture, ...]]) -> Message:
+    return Message(speaker, text, str(round_), "", shown[speaker], shown["B" if speaker == "A" else "A"])
+
+
+def linked_game(
+    name: str, a_picture: str, messages: list[Message], links: Mapping[int, tuple[Picture, ...]]
+) -> tuple[Dialogue, list[Mention]]:
+    """The path of any of a game's pictures gives its domain. `links` go by the message's position."""
     pictured = all(picture.path for message in messages for picture in (*message.context, *message.hearer_context))
-    dialogue = Dialogue(name, part_of(domain), tuple(messages), pictured)
+    dialogue = Dialogue(name, part_of(PurePosixPath(a_picture).parent.name), tuple(messages), pictured)
     mentions, linked = [], set()
     for position, referents in links.items():
         message = messages[position]

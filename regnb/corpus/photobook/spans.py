@@ -26,6 +26,14 @@ CLOSING = re.compile(
     r"|though|for me|(?:is|are) back|or no|(?:but )?(?:is )?not highlighted)\b)*[\s,.!?;:>/(-]*$",
     re.IGNORECASE,
 )
+ANSWERING = re.compile(
+    rf"""{ADVERB} | {HAVE} | ye+[sap]*h? | yup | no(?:pe)? | nah | ok(?:ay)? | hi | h..lo | hey | sorry | thanks | lol
+      | good | great | cool | ready | common | different | same | other | last | next | time | round | highlighted
+      | the | an | that | this | those | it | is | are | was | one | ones | him | her | them | me | my | mine | you
+      | we | don | didn | dont | thats | to | too | of | for | on | and | but | so | as | well | here | there | either
+      | all | both | none | think | pic | picture | photo | image""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def description_span(text: str) -> tuple[int, int]:
@@ -44,3 +52,9 @@ def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     start = opening.end() if opening else start
     closing = CLOSING.search(text, start, end)
     return start, closing.start() if closing else end
+
+
+def describes(text: str) -> bool:
+    """Whether a linked message says anything of a picture, as "yes, I have that one" does not."""
+    start, end = description_span(text)
+    return not all(map(ANSWERING.fullmatch, re.findall(r"[^\W\d_][\w*]+", text[start:end])))
