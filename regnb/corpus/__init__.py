@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from regnb.corpus.agos import has_agos, read_agos
 from regnb.corpus.forms import FORMS, form, is_bare
-from regnb.corpus.model import WINDOW, Candidate, Corpus, Dialogue, Mention, Message
+from regnb.corpus.model import WINDOW, Candidate, Corpus, Dialogue, Mention, Message, Reply
 from regnb.corpus.photobook.files import has_photobook
 from regnb.corpus.photobook.games import read_photobook
 from regnb.corpus.photobook.output import read_photobook_output
@@ -26,6 +26,7 @@ __all__ = [
     "Mention",
     "Message",
     "Picture",
+    "Reply",
     "form",
     "is_bare",
     "load_corpus",

@@ -121,6 +121,17 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class Reply:
+    """A player's turn in a game."""
+
+    text: str = ""
+    pick: str | None = None
+    """The id of the picture that a matcher takes, or None while it asks."""
+    options: tuple[str, ...] = ()
+    """The ids that a question is about, in its order."""
+
+
+@dataclass(frozen=True)
 class Corpus:
     name: str
     dialogues: tuple[Dialogue, ...] = field(repr=False)

@@ -1,20 +1,23 @@
 """The judges that a command or a notebook can ask for by name."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from regnb.errors import RegnbError
 from regnb.imports import is_import, load_object
 from regnb.judges import AnyJudge
 from regnb.judges.describing import Judge
-from regnb.judges.following import Following
+from regnb.judges.following import LATEST, WEIGHTS, Following
 from regnb.settings import JUDGES_DESCRIBER, JUDGES_LISTENER, Settings
 from regnb.stages import Stages, is_served
 
+FOLLOWING = {f"following-{version}": version for version in WEIGHTS} | {"following": LATEST}
 # Each is a listener and what it knows of the dialogue through: a describer, or our own cues.
 # Any other name is a listener's, which hears the bare words.
 PARTS = {
-    "following": (JUDGES_LISTENER, "following"),
+    **{name: (JUDGES_LISTENER, f"following-{version}") for name, version in FOLLOWING.items()},
     "describing": (JUDGES_LISTENER, JUDGES_DESCRIBER),
     "bare": (JUDGES_LISTENER, "none"),
 }
@@ -26,6 +29,11 @@ SHARED = ("held_out", "allow_seen", "device", "service_url", "service_options", 
 def parts_of(judge: str | Path, describer: str | Path = "") -> tuple[str, str]:
     listener, own = PARTS.get(str(judge), (str(judge), "none"))
     return listener, "none" if judge == "none" else str(describer or own)
+
+
+def pinned(settings: Mapping[str, Any], version: int = LATEST) -> dict[str, Any]:
+    """The settings with the following judge's version spelt out, as they are stored."""
+    return {**settings} | ({"judge": f"following-{version}"} if settings.get("judge") == "following" else {})
 
 
 def judge_of(stages: Stages) -> AnyJudge | None:
@@ -45,6 +53,6 @@ def judge_of(stages: Stages) -> AnyJudge | None:
     shared = {name: getattr(settings, name) for name in SHARED}
     own = Settings(listener=listener, describer=describer, precision="float32", **shared)
     judging = replace(stages, settings=own, latest=stages.latest.setdefault("judge", {}))
-    if describer == "following":
-        return Following(judging.listener())
+    if describer in FOLLOWING:
+        return Following(judging.listener(), FOLLOWING[describer])
     return Judge(judging.listener(), judging.describer())

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from regnb.errors import RegnbError
-from regnb.judges.named import parts_of
+from regnb.judges.named import parts_of, pinned
 from regnb.records.tables import read_header, read_results
 from regnb.runs.shipped import RESULTS
 from regnb.settings import Settings, split_names
@@ -27,7 +27,8 @@ def nearest_record(
     """The folder in `book/results` that is nearest to these parameters, its own, and those that rule it out."""
     found = []
     for folder in sorted(RESULTS.glob(f"{notebook}*")):
-        for theirs in filter(None, (read_header(path).settings for path in sorted(folder.glob("*.jsonl")))):
+        for stored in filter(None, (read_header(path).settings for path in sorted(folder.glob("*.jsonl")))):
+            theirs = pinned(stored, 1)  # a table that names no version is from when there was only one
             unlike = _unlike(ours, theirs, INCIDENTAL)
             # Unless the user names a judge, the recorded one will do.
             unasked = {name for name in EXTENT if not ours.get(name)} | (set() if JUDGE & set(given) else JUDGE)

@@ -12,7 +12,7 @@ from regnb.corpus.folds import Folds, in_order, scored_folds
 from regnb.describer import Describer
 from regnb.errors import RegnbError
 from regnb.judges import AnyJudge
-from regnb.judges.named import judge_of
+from regnb.judges.named import judge_of, pinned
 from regnb.listener import Listener
 from regnb.metrics.comparison import measured
 from regnb.metrics.uncertainty import intervals
@@ -176,7 +176,7 @@ class Run:
         return earlier_tables(paths, self.settings)
 
     def _saved_settings(self) -> dict[str, Any]:
-        return {name: value for name, value in self.settings.items() if name != "output"}
+        return {name: value for name, value in pinned(self.settings).items() if name != "output"}
 
     def _model_settings(self) -> dict[str, Any]:
         """A notebook that has no parameter `judge` has no judge, and one with none for an adapter never trains it."""

@@ -55,6 +55,13 @@ class LastName:
         return said
 
 
+class Negated:
+    """The player's words, denied."""
+
+    def choose(self, corpus: Corpus, mentions: Sequence[Mention]) -> list[str]:
+        return [f"not {mention.expression}" for mention in mentions]
+
+
 @dataclass(frozen=True)
 class ShuffledHistory:
     """The players' words, which the judge hears after the earlier messages in a random order."""

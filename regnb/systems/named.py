@@ -15,7 +15,7 @@ from regnb.settings import suggestion
 from regnb.stages import Stages, is_served
 from regnb.systems import System, Variant
 from regnb.systems.best import Best
-from regnb.systems.controls import Always, LastName, LongCaption, OtherPicture, ShuffledHistory
+from regnb.systems.controls import Always, LastName, LongCaption, Negated, OtherPicture, ShuffledHistory
 from regnb.systems.paper import Guided, Likeliest
 from regnb.systems.partner import replaying
 from regnb.systems.written import Written, by_system, players, released
@@ -24,6 +24,7 @@ CONTROLS: dict[str, Callable[[Stages], System]] = {
     "always-it": lambda stages: Always("it"),
     "always-the-one": lambda stages: Always("the one"),
     "other-picture": lambda stages: OtherPicture(stages.settings.seed),
+    "negated": lambda stages: Negated(),
     "shuffled-history": lambda stages: ShuffledHistory(stages.settings.seed),
     "long-caption": lambda stages: LongCaption(),
     "last-name": lambda stages: LastName(),
