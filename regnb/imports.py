@@ -14,11 +14,16 @@ def is_import(name: str | Path) -> bool:
 
 
 def load_object(name: str, method: str) -> Any:
-    """The object, or a new one of that class. The module may lie in the working directory."""
+    """The object, or a new one of that class."""
+    return with_method(resolve(name), method)
+
+
+def resolve(name: str) -> Any:
+    """The module may lie in the working directory."""
     if str(Path.cwd()) not in sys.path:
         sys.path.insert(0, str(Path.cwd()))
     try:
-        return with_method(pkgutil.resolve_name(name), method)
+        return pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:
         raise RegnbError(f"Cannot import {name}: {error}.") from error
 

@@ -18,6 +18,7 @@ Precision = Literal["auto", "float32", "bfloat16", "nf4"]
 
 JUDGES_LISTENER = "google/siglip2-base-patch16-224"
 JUDGES_DESCRIBER = "HuggingFaceTB/SmolLM2-135M-Instruct"
+ROUNDS = 6  # of a game
 
 
 @dataclass(frozen=True, kw_only=True, config=ConfigDict(allow_inf_nan=False))

@@ -22,6 +22,7 @@ LAYERS = [
     {"scoring", "systems"},
     {"plots", "explorer"},
     {"runs"},
+    {"games"},
     {"study", "situated"},
     {"speed", "cli", "__init__"},
 ]

@@ -21,7 +21,9 @@ PIXELS = 200
 SIGN = re.compile(rb"<!doctype html>.*<title>regnb explorer</title>", re.DOTALL)
 
 _TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("regnb.explorer"),
+    loader=jinja2.ChoiceLoader(
+        [jinja2.PackageLoader("regnb.explorer"), jinja2.PackageLoader("regnb", "games/templates")]
+    ),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
@@ -39,8 +41,8 @@ class Selection:
         if "mention" not in table or (rows := table[table["mention"] == mention.id]).empty:
             raise RegnbError(f"The table has no row for mention {mention.id}.")
         [card] = make_cards(rows, [mention], weight)
-        html = _card(card, window, _system(card), _thumbnails(card.pictures))
-        self._html, self._mention = _render("selection.html", card=html), mention
+        html = _card(card, window, _system(card), thumbnails_of(card.pictures))
+        self._html, self._mention = render("selection.html", card=html), mention
 
     def __repr__(self) -> str:
         return f"<Selection at mention {self._mention.id}>"
@@ -74,9 +76,9 @@ class Explorer:
         systems = list(dict.fromkeys(system for card in cards for row in card.rows for system in row.systems))
         system = "rerank" if "rerank" in systems else systems[0]
         # Each picture is stored once, and the script puts it into the card on show.
-        thumbnails = _thumbnails({picture for card in cards for picture in card.pictures})
+        thumbnails = thumbnails_of({picture for card in cards for picture in card.pictures})
         data = {"epsilon": EPSILON, "weight": weight, "grader": cards[0].grader, "pictures": list(thumbnails.items())}
-        self._html = _render(
+        self._html = render(
             "explorer.html",
             data=data | {"cards": [{"html": _card(card, window, system), "rows": _facts(card)} for card in cards]},
             first=_card(cards[0], window, system, thumbnails),
@@ -96,7 +98,7 @@ class Explorer:
         write_own(path, self.page().encode(), SIGN.match, overwrite)
 
     def page(self) -> str:
-        return _render("page.html", explorer=self._html)
+        return render("page.html", title="regnb explorer", body=self._html)
 
     def __repr__(self) -> str:
         return f"<Explorer of {self._size} mentions>"
@@ -105,7 +107,7 @@ class Explorer:
         return self._html
 
 
-def _render(template: str, **values: Any) -> str:
+def render(template: str, **values: Any) -> str:
     return _TEMPLATES.get_template(template).render(values)
 
 
@@ -116,10 +118,10 @@ def _system(card: Card) -> str:
 
 def _card(card: Card, window: int, system: str, thumbnails: dict[str, str] | None = None) -> str:
     lines = [line.partition(":")[::2] for line in card.mention.transcript(window).split("\n")]
-    return _render("card.html", card=card, lines=lines, system=system, thumbnails=thumbnails or {})
+    return render("card.html", card=card, lines=lines, system=system, thumbnails=thumbnails or {})
 
 
-def _thumbnails(pictures: Iterable[Picture]) -> dict[str, str]:
+def thumbnails_of(pictures: Iterable[Picture]) -> dict[str, str]:
     on_disk = sorted((picture for picture in pictures if picture.path), key=lambda picture: picture.id)
     return {picture.id: data_address(jpeg(picture, PIXELS)) for picture in on_disk}
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from regnb.corpus import Picture
-from regnb.errors import RegnbError
+from regnb.errors import OverBudget, RegnbError
 from regnb.models.chat import Chat, pictures_of, shown
 from regnb.models.connection import calling, connect, failure, refusal
 from regnb.models.replies import answer_of
@@ -159,7 +159,7 @@ def tokens(chats: Sequence[Chat]) -> int:
 
 def announce(count: int, budget: int) -> None:
     if count > budget:
-        raise RegnbError(f"This would send about {count:,} tokens, and the budget is {budget:,}. Nothing was sent.")
+        raise OverBudget(f"This would send about {count:,} tokens, and the budget is {budget:,}. Nothing was sent.")
     logger.info("Sending about %s tokens to the service.", f"{count:,}")
 
 

@@ -46,6 +46,13 @@ class Cache:
     def drop(self, key: str) -> None:
         self._path(key).unlink(missing_ok=True)
 
+    def file(self, content: bytes, suffix: str) -> Path:
+        """A file with this content, whose name says nothing else."""
+        path = self.folder / "files" / (hashlib.sha256(content).hexdigest() + suffix)
+        if not path.is_file() or path.read_bytes() != content:
+            write_files({path: content})
+        return path
+
     def map(
         self,
         label: str,

@@ -1,0 +1,42 @@
+"""`regnb games`."""
+
+import argparse
+import json
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import regnb
+from regnb.cli.parsing import Report, command
+from regnb.settings import NAMES, ROUNDS, Settings
+
+FLAGS = ("seed", "device", "service_url", "service_options", "service_budget")
+
+
+def games(args: argparse.Namespace) -> list[Report]:
+    from regnb.games import by_round
+
+    given = {name: value for name, value in vars(args).items() if name in NAMES and value is not None}
+    options = {"pictures": args.pictures, "rounds": args.rounds, "output": args.output}
+    with redirect_stdout(sys.stderr):  # a user's player may print
+        table = by_round(regnb.play_games(args.director or "partner", args.matcher, args.boards, **options, **given))
+    if not args.json:
+        print(table.filter(regex="(?<!_low)(?<!_high)$").to_string(float_format="%.2f", index=False))
+        print(f"\nThe intervals, the games and their replay are in {args.output}.")
+    return json.loads(table.to_json(orient="records"))
+
+
+def add_commands(commands: Any) -> None:
+    sub = command(commands, games, "Let a director and a matcher play whole games.")
+    players = "partner, openai:MODEL or module:object"
+    directors = f"one or more of recorded, {players} (default: partner)"
+    sub.add_argument("--director", nargs="+", action="extend", metavar="PLAYER", help=directors)
+    matchers = f"a judge's name, {players} (default: %(default)s)"
+    sub.add_argument("--matcher", default=Settings.judge, metavar="PLAYER", help=matchers)
+    sub.add_argument("--pictures", metavar="DIR", help="a folder that is one board, or the pictures of --boards")
+    sub.add_argument("--boards", help="photobook:dev, photobook:test, or a table whose contexts are the boards")
+    sub.add_argument("--rounds", type=int, default=ROUNDS, help="default: %(default)s")
+    sub.add_argument("--output", type=Path, default="outputs/games", metavar="DIR", help="default: %(default)s")
+    for name in FLAGS:
+        sub.add_argument(f"--{name.replace('_', '-')}", help=f"default: {getattr(Settings, name)!r}")

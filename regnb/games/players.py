@@ -1,0 +1,115 @@
+"""The players that a game can ask for by name."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from regnb.corpus import Dialogue, Mention, Message, Picture, Reply
+from regnb.errors import RegnbError
+from regnb.games.game import Board, NewPlayer, Player
+from regnb.games.served import Served
+from regnb.imports import is_import, resolve
+from regnb.judges import REMEMBERED, AnyJudge, Question
+from regnb.judges.named import PARTS, judge_of
+from regnb.listener.hearing import name_of
+from regnb.models.service import CONCURRENCY, ChatService
+from regnb.settings import suggestion
+from regnb.stages import Stages, is_served
+
+RECORDED = "recorded"
+
+
+class Entrant(NamedTuple):
+    name: str
+    signature: str
+    """Differs whenever its play may."""
+    on: Callable[[Board], NewPlayer]
+
+
+def entrant(player: Any, role: str, stages: Stages) -> Entrant:
+    """`player` is a name, `module:object`, a class of players or a judge. `role` is "director" or "matcher"."""
+    name = player if isinstance(player, str) else getattr(player, "__name__", type(player).__name__)
+    if player == RECORDED:
+        if role != "director":
+            raise RegnbError(f"{RECORDED} can only direct.")
+        return Entrant(name, name, lambda board: partial(Recorded, board))
+    if player == "partner":
+        return Entrant(name, name, lambda board: partial(Unaided, device=stages.settings.device))
+    if isinstance(player, str) and is_served(player):
+        service = ChatService(**stages.service(player), concurrency=CONCURRENCY, cache=None)
+        return Entrant(name.partition("@http")[0], str(service), lambda board: partial(Served, service))
+    if isinstance(player, str):
+        player = resolve(player) if is_import(player) else _judge(player, stages)
+    if hasattr(player, "weigh"):
+        if role != "matcher":
+            raise RegnbError(f"{name} is a judge, which can only match.")
+        judge = player() if isinstance(player, type) else player
+        return Entrant(name, name_of(judge), lambda board: partial(Judging, judge))
+    if not callable(player) or (isinstance(player, type) and not all(hasattr(player, m) for m in ("reply", "outcome"))):
+        raise RegnbError(f"{name} is no player. Give a class that takes the pictures, and has `reply` and `outcome`.")
+    return Entrant(name, name, lambda board: player)
+
+
+def _judge(name: str, stages: Stages) -> AnyJudge | None:
+    if name not in PARTS and "/" not in name and ":" not in name and not Path(name).is_dir():
+        raise RegnbError(f"There is no player {name!r}. {suggestion(name, ['partner', RECORDED, *PARTS])}")
+    return judge_of(stages.varied(judge=name))
+
+
+class Recorded:
+    """A director who says what people once said, and does not answer."""
+
+    def __init__(self, board: Board, pictures: dict[str, Path]) -> None:
+        chains = {picture.digest(): chain for picture, chain in board.chains.items()}
+        self._chains = {n: iter(chains.get(Picture(n, path).digest(), ())) for n, path in pictures.items()}
+
+    def reply(self, message: str, target: str | None = None) -> str:
+        return "" if message else next(self._chains[str(target)], "")
+
+    def outcome(self, meant: str, picked: str | None) -> None:
+        pass
+
+
+class Judging:
+    """A judge as matcher. It never asks, and the outcomes are its earlier links."""
+
+    def __init__(self, judge: AnyJudge, pictures: dict[str, Path]) -> None:
+        self._judge, self._board = judge, tuple(Picture(number, path) for number, path in pictures.items())
+        self._messages: tuple[Message, ...] = ()
+        self._earlier: list[Mention] = []
+
+    def reply(self, message: str, target: str | None = None) -> Reply:
+        self._messages += (Message("A", message, context=self._board),)
+        [scores] = self._judge.weigh([Question(self._mention(()), message, self._earlier[-REMEMBERED:])])
+        [best] = np.nonzero(np.asarray(scores) == np.max(scores))
+        return Reply(pick=self._board[best[0]].id if len(best) == 1 and len(scores) == len(self._board) else None)
+
+    def outcome(self, meant: str, picked: str | None) -> None:
+        if len(self._earlier) < len(self._messages):
+            self._earlier.append(self._mention(tuple(picture for picture in self._board if picture.id == meant)))
+
+    def _mention(self, referents: tuple[Picture, ...]) -> Mention:
+        messages = self._messages
+        return Mention(Dialogue("game", "game", messages), len(messages) - 1, 1, 0, len(messages[-1].text), referents)
+
+
+class Unaided(Player):
+    """The partner, which picks by `hear` and takes no notice of outcomes."""
+
+    def __init__(self, pictures: dict[str, Path], device: str) -> None:
+        from regnb.partner.agent import Partner  # loads torch
+
+        self._partner = Partner(pictures, device=device)
+
+    def reply(self, message: str, target: str | None = None) -> Reply:
+        heard = [picture for found in self._partner.hear(message) for picture in found.pictures] if message else []
+        if target is None:
+            return Reply(pick=heard[0] if heard else None)
+        self._partner.said(words := self._partner.say(target))
+        return Reply(words)
+
+    def outcome(self, meant: str, picked: str | None) -> None:
+        pass

@@ -1,0 +1,95 @@
+"""The record of games, which is a table with a row for each trial, and the other tables that are made from it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from regnb.corpus.marks import Mark, write_id, write_marks
+from regnb.games.game import Game
+from regnb.metrics.uncertainty import intervals
+
+FORMAT, VERSION = "regnb game", 1
+PLAYERS = ["director", "matcher"]
+ABOUT = {"paper_id": "regnb", "full_cite": None, "short_cite": None, "group_size": 2, "language": "English"}
+REFBANK = """condition_label paper_id full_cite short_cite group_size structure language game_id room_id stage_num
+option_set target trial_num rep_num exclude exclusion_reason action_type player_id role time_stamp text message_number
+message_irrelevant choice_id"""
+
+
+def trials_of(game: Game, name: str, players: dict[str, str]) -> pd.DataFrame:
+    """The trials that have ended. `players` has each side's name."""
+    rows = []
+    for place, trial in enumerate(game.trials[: game.place]):
+        actions, [matcher] = game.actions_in(place), players.keys() - {trial.director}
+        said = [action.text for action in actions if action.side == trial.director]
+        rows.append(
+            {"game": name, "board": game.board.name, "director": players[trial.director], "matcher": players[matcher]}
+            | {"round": trial.round, "trial": place + 1, "target": trial.target.id, "pick": actions[-1].pick or ""}
+            | {"accuracy": float(actions[-1].pick == trial.target.id), "words": len(" ".join(said).split())}
+            | {"questions": len(said) - 1, "expression": said[0], "failure": actions[-1].failure}
+            | {"actions": [{"side": a.side, "text": a.text, "seconds": a.seconds} for a in actions]}
+            | {"pictures": [picture.id for picture in game.board.pictures], FORMAT: VERSION}
+        )
+    return pd.DataFrame(rows)
+
+
+def by_round(trials: pd.DataFrame) -> pd.DataFrame:
+    """For each pair of players and round: `accuracy` and the director's `words`, with 95% intervals by board."""
+    rows = []
+    for (director, matcher, number), own in trials.groupby([*PLAYERS, "round"], sort=False):
+        row = {"director": director, "matcher": matcher, "round": number, "n": len(own)}
+        for metric in ("accuracy", "words"):
+            found = intervals(own.assign(system="", mention=own.index), metric, unit="board").iloc[0]
+            row |= {metric: found["mean"], f"{metric}_low": found["low"], f"{metric}_high": found["high"]}
+        rows.append(row | {"questions": own["questions"].mean(), "failures": int((own["failure"] != "").sum())})
+    return pd.DataFrame(rows)
+
+
+def names_by_round(trials: pd.DataFrame) -> pd.DataFrame:
+    """One game's first words for each picture, with a row for each round. A miss is marked with a cross."""
+    shown = trials["expression"] + trials["accuracy"].map({1: "", 0: " ✗"})
+    return trials.assign(shown=shown).pivot(index="round", columns="target", values="shown").fillna("")
+
+
+def as_corpus(trials: pd.DataFrame) -> pd.DataFrame:
+    """Our marked table. A trial's first message is its mention, and each of its rows has the target and the pick."""
+    rows = []
+    for trial in trials.to_dict("records"):
+        first, *rest = trial["actions"]
+        for action in [first, *(action for action in rest if action["text"])]:
+            marks = [Mark(0, len(action["text"]), (trial["target"],))] if action is first and action["text"] else []
+            rows.append(
+                {"dialogue": trial["game"], "set": trial["board"], "round": trial["round"], "speaker": action["side"]}
+                | {"text": write_marks(action["text"], marks), "context": "|".join(map(write_id, trial["pictures"]))}
+                | {name: trial[name] for name in ("trial", "target", "pick", *PLAYERS, "failure")}
+                | {"seconds": action["seconds"], "seconds_to_pick": trial["actions"][-1]["seconds"], FORMAT: VERSION}
+            )
+    return pd.DataFrame(rows)
+
+
+def as_refbank(trials: pd.DataFrame) -> pd.DataFrame:
+    """The field's common table, with a row for each message and selection."""
+    rows = []
+    for trial in trials.to_dict("records"):
+        shared = (
+            {"condition_label": f"{trial['director']} to {trial['matcher']}", "structure": "thick", **ABOUT}
+            | {"game_id": trial["game"], "room_id": 1, "stage_num": 1, "option_set": ";".join(trial["pictures"])}
+            | {"target": trial["target"], "trial_num": trial["trial"], "rep_num": trial["round"]}
+            | {"exclude": bool(trial["failure"]), "exclusion_reason": trial["failure"] or None}
+        )
+        rows += [shared | action for action in _refbank_actions(trial)]
+    return pd.DataFrame(rows, columns=REFBANK.split()).astype({"message_number": "Int64"})
+
+
+def _refbank_actions(trial: dict[Any, Any]) -> Iterator[dict[str, Any]]:
+    def by(side: str, seconds: float | None) -> dict[str, Any]:
+        role = "describer" if side == director else "matcher"
+        return {"player_id": f"{trial['game']}-{side}", "role": role, "time_stamp": seconds}
+
+    director = trial["actions"][0]["side"]
+    for number, action in enumerate((action for action in trial["actions"] if action["text"]), 1):
+        message = {"text": action["text"], "message_number": number, "message_irrelevant": False}
+        yield {"action_type": "message", **by(action["side"], action["seconds"]), **message}
+    selecting = by("B" if director == "A" else "A", trial["actions"][-1]["seconds"])
+    yield {"action_type": "selection", **selecting, "choice_id": trial["pick"] or None}
