@@ -17,6 +17,7 @@ parts:
     chapters:
       - file: notebooks/17-hearing
       - file: notebooks/18-saying
+      - file: notebooks/19-games
   - caption: The two papers
     chapters:
       - file: notebooks/03-describer
@@ -33,6 +34,7 @@ parts:
       - file: manual/install
       - file: manual/data
       - file: manual/compare
+      - file: manual/games
       - file: manual/partner
       - file: manual/models
       - file: manual/paper

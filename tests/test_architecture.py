@@ -63,4 +63,4 @@ def test_notebooks_import_only_public_names(notebooks):
     imports = [node for node in nodes if isinstance(node, ast.ImportFrom) and node.module.startswith("regnb")]
     names = {(node.module, name.name) for node in imports for name in node.names}
     private = {pair for pair in names if pair[1] not in getattr(import_module(pair[0]), "__all__", ())}
-    assert private == {("regnb", "situated"), ("regnb", "study")}  # packages, each with an __all__ of its own
+    assert private == {("regnb", name) for name in ("games", "situated", "study")}  # each has an __all__ of its own

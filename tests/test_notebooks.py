@@ -156,6 +156,13 @@ def test_groups(execute, write_corpus, tiny_speaker, tiny_listener):
     assert list(scores["mention"]) == ["1:1:1"] * 5 and list(scores["chance"]) == pytest.approx([1 / 3] * 5, abs=1e-5)
 
 
+def test_games(execute):
+    output = execute("games", source="recorded")
+    table = pd.read_csv(output / "by-round.csv")
+    assert list(table.query("director == 'partner'")["round"]) == [1, 2, 3, 4, 5, 6]
+    assert set(regnb.read_results(output / "trials.jsonl").query("director == 'recorded'")["expression"]) == {""}
+
+
 def test_a_misspelt_parameter_stops_papermill(notebooks, tmp_path):
     command = [sys.executable, "-m", "papermill", notebooks / "02-pipeline.ipynb", "out.ipynb", "-p", "wieght", "1"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

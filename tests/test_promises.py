@@ -10,6 +10,7 @@ from pathlib import Path
 import papermill
 
 import regnb
+import regnb.games
 import regnb.situated
 import regnb.study
 from regnb.cli import build_parser, main
@@ -52,7 +53,7 @@ def flags(parser):
 
 def surface():
     """One line for each promise, so that an addition shows as new lines and a break as lost ones."""
-    lines = [*names(regnb), *names(regnb.situated), *names(regnb.study), *flags(build_parser())]
+    lines = [*names(regnb), *names(regnb.games), *names(regnb.situated), *names(regnb.study), *flags(build_parser())]
     return lines + [
         f"{path.name} {name}" for path in sorted(NOTEBOOKS.glob("*.ipynb")) for name in papermill.inspect_notebook(path)
     ]

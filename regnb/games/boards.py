@@ -15,11 +15,15 @@ from regnb.games.game import Board
 
 MAX_PICTURES = 100
 
+Boards = str | Path | Corpus | list[Board] | None
 
-def load_boards(boards: str | Path | Corpus | None, pictures: str | Path | None, chains: bool) -> list[Board]:
+
+def load_boards(boards: Boards, pictures: str | Path | None = None, chains: bool = True) -> list[Board]:
     """Without `boards`, the folder `pictures` is one board. PhotoBook's `chains` take seconds to read."""
     folder = Path(pictures).expanduser() if pictures else None
-    if str(boards).startswith("photobook:"):
+    if isinstance(boards, list):
+        found = boards
+    elif str(boards).startswith("photobook:"):
         found = _of_photobook(str(boards).removeprefix("photobook:"), folder, chains)
     elif boards:
         found = _of_corpus(load_corpus(boards, folder))

@@ -11,7 +11,7 @@ import pandas as pd
 
 from regnb.corpus import Corpus
 from regnb.errors import OverBudget, RegnbError
-from regnb.games.boards import load_boards
+from regnb.games.boards import Boards, load_boards
 from regnb.games.game import SIDES, Action, Game, Seat
 from regnb.games.players import RECORDED, Entrant, entrant
 from regnb.games.record import trials_of
@@ -30,7 +30,7 @@ logger = logging.getLogger("regnb")
 def play_games(
     directors: Any,
     matcher: Any,
-    boards: str | Path | Corpus | None = None,
+    boards: Boards = None,
     *,
     pictures: str | Path | None = None,
     rounds: int = ROUNDS,
