@@ -96,7 +96,7 @@ def _fetch(source: Source) -> Failure | None:
 def _attempt(source: Source) -> Failure | None:
     url, path, checksum = source
     try:
-        pooch.retrieve(url, checksum, path.name, path.parent, downloader=pooch.HTTPDownloader(timeout=30))
+        pooch.retrieve(url, checksum, path.name, path.parent, downloader=_download)
         if not checksum:
             Picture(path.stem, path).open()
     except ValueError:
@@ -105,6 +105,11 @@ def _attempt(source: Source) -> Failure | None:
         path.unlink()
         return Failure(GONE, "the reply is not a picture")
     return None
+
+
+def _download(url: str, draft: str, _: object) -> None:
+    Path(draft).unlink()  # pooch made it for its owner alone, and a new file follows the umask
+    pooch.HTTPDownloader(timeout=30)(url, draft, None)
 
 
 def _retry_after(response: requests.Response | None) -> float | None:

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import os
 import time
 from email.utils import formatdate
 from functools import partial
@@ -79,6 +80,16 @@ def test_fetch_names_lost_pictures_and_resumes(site, tmp_path, capsys):
     (tmp_path / "data/agos/game/log").write_text("mess")
     download.fetch_agos()
     assert (tmp_path / "data/agos/game/log").read_text() == "messages"
+
+
+@pytest.mark.parametrize(("umask", "mode"), [(0o022, 0o644), (0o007, 0o660)])
+def test_fetched_files_follow_the_umask(site, tmp_path, umask, mode):
+    before = os.umask(umask)
+    try:
+        download.fetch_agos()
+    finally:
+        os.umask(before)
+    assert [path.stat().st_mode & 0o777 for path in (tmp_path / "data").rglob("*") if path.is_file()] == [mode] * 2
 
 
 def test_a_wrong_checksum_is_refused(site, tmp_path, capsys):
