@@ -29,6 +29,8 @@ SPEAKER = str(Settings.speaker)
 LENGTH_PENALTY = Settings.length_penalty
 MAX_TOKENS = 24
 BATCH_MENTIONS = 8
+# As the cache's GENERATION, for these entries alone. In the first, beams may have seen the wrong pictures.
+CHAT_BEAMS_GENERATION = 2
 
 
 class LocalSpeaker:
@@ -81,6 +83,8 @@ class LocalSpeaker:
 
         adapter = self._adapter and self._adapter.identity(self._base)
         settings = [self._base.identity, adapter, shared, width, MAX_TOKENS, penalty]
+        if width > 1 and isinstance(self._network, ChatNetwork):
+            settings.append(CHAT_BEAMS_GENERATION)
         label = "Speaker: greedy" if width == 1 else "Speaker: beams"
         beams = self._cache.map(label, settings, [self._own(m) for m in mentions], compute, BATCH_MENTIONS)
         return [[Candidate(*fields) for fields in beam] for beam in beams]
