@@ -4,7 +4,7 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,14 @@ import torch
 from regnb.corpus import Picture
 from regnb.errors import RegnbError, needs_extra
 from regnb.models.devices import choose_device
+from regnb.models.hub import VOCABULARIES, disk_first, on_disk
 from regnb.records.cache import Cache
 
 with needs_extra("open-clip"):
     import open_clip
 
 CONFIG = "open_clip_config.json"
+WEIGHTS = ("open_clip_model.safetensors", "open_clip_pytorch_model.bin")
 PREPROCESSING = {
     "mean": open_clip.OPENAI_DATASET_MEAN,
     "std": open_clip.OPENAI_DATASET_STD,
@@ -52,6 +54,8 @@ class OpenClipListener:
         file = Path(path).expanduser()
         self._architecture, self._checkpoint, self._name = architecture, name if named else str(file), Path(name).name
         self._preprocessing = _preprocessing(tagged or _beside(file) or _usual(architecture, tags, file))
+        self._hub = tagged.get("hf_hub", "") if named else ""
+        self._vocabulary = config.get("text_cfg", {}).get("hf_tokenizer_name")
         self._device, self._cache = choose_device(device), Cache(cache)
         stamp = [] if named else [file.stat().st_size, file.stat().st_mtime_ns, self._preprocessing]
         self._identity = ["open_clip", config, self._checkpoint, stamp, self._device.partition(":")[0]]
@@ -75,11 +79,13 @@ class OpenClipListener:
     @cached_property
     def _parts(self) -> tuple[Any, Any, Any]:
         options = {f"image_{name}": value for name, value in self._preprocessing.items()}
+        create = partial(open_clip.create_model_from_pretrained, self._architecture, device=self._device, **options)
         try:
-            model, transform = open_clip.create_model_from_pretrained(
-                self._architecture, self._checkpoint, device=self._device, **options
-            )
-            return model.eval(), transform, open_clip.get_tokenizer(self._architecture)
+            repository, _, file = self._hub.rpartition("/")
+            stored = repository and on_disk(repository, [Path(file).stem + ".safetensors", file] if file else WEIGHTS)
+            model, transform = disk_first(lambda: create(stored or self._checkpoint), bool(stored) or not repository)
+            has_words = bool(self._vocabulary and on_disk(self._vocabulary, VOCABULARIES))
+            return model.eval(), transform, disk_first(lambda: open_clip.get_tokenizer(self._architecture), has_words)
         except Exception as error:  # a download, an unpickling and a mismatch of shapes each raise their own
             raise RegnbError(f"Cannot load the model {self}: {str(error)[:200]}") from error
 

@@ -12,6 +12,7 @@ from huggingface_hub import hf_hub_download
 
 from regnb.errors import RegnbError
 from regnb.models.devices import choose_device, choose_dtype
+from regnb.models.hub import LOADING, VOCABULARIES, WEIGHTS, disk_first, on_disk
 from regnb.models.placement import gpu_map
 from regnb.records.cache import digest
 
@@ -38,12 +39,13 @@ class Checkpoint:
 
     @cached_property
     def revision(self) -> str:
-        """The hub's commit; for a folder, a hash of its files' names, sizes and dates."""
+        """The hub's commit, as first downloaded; for a folder, a hash of its files' names, sizes and dates."""
         if self.local:
             files = sorted(path for path in Path(self.name).iterdir() if path.is_file())
             return digest([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files])[:40]
         with self._loading():
-            return Path(hf_hub_download(self.name, "config.json", revision=self.pin)).parent.name
+            stored = on_disk(self.name, ["config.json"], self.pin)
+            return Path(stored or hf_hub_download(self.name, "config.json", revision=self.pin)).parent.name
 
     @property
     def identity(self) -> list[str]:
@@ -52,8 +54,12 @@ class Checkpoint:
 
     def load(self, auto_class: Any, **options: Any) -> Any:
         """A tokenizer, processor or configuration."""
+        revision = None if self.local else self.revision
+        reads_text = auto_class in (transformers.AutoTokenizer, transformers.AutoProcessor)
+        needs = [WEIGHTS, VOCABULARIES] if reads_text else [WEIGHTS]
         with self._loading():
-            return auto_class.from_pretrained(self.name, revision=self.pin, **options)
+            downloaded = not self.local and all(on_disk(self.name, files, revision) for files in needs)
+            return disk_first(lambda: auto_class.from_pretrained(self.name, revision=revision, **options), downloaded)
 
     def skeleton(self, auto_class: Any) -> Any:
         """The model's layers, without weights."""
@@ -91,18 +97,20 @@ class Checkpoint:
     def _loading(self) -> Iterator[None]:
         # The default models' configurations draw warnings that no user can act on. `load_model` reports the one
         # that matters, missing weights.
-        verbosity = transformers.logging.get_verbosity()
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            yield
-        except (OSError, ValueError, ImportError) as error:
-            cause = str(error).strip().partition("\n")[0]
-            raise RegnbError(
-                f"Cannot load the model {self.name!r}: {cause} (Check the name and the connection, or give a folder.)"
-            ) from error
-        finally:
-            transformers.logging.set_verbosity(verbosity)
+        with LOADING:
+            verbosity = transformers.logging.get_verbosity()
+            transformers.logging.set_verbosity_error()
+            transformers.logging.disable_progress_bar()
+            try:
+                yield
+            except (MemoryError, torch.OutOfMemoryError):
+                raise
+            except Exception as error:  # each HTTP library that the hub has used raises its own
+                cause = str(error).strip().partition("\n")[0]
+                advice = "Check the name and the connection, or give a folder."
+                raise RegnbError(f"Cannot load the model {self.name!r}: {cause} ({advice})") from error
+            finally:
+                transformers.logging.set_verbosity(verbosity)
 
 
 def _keep_odd_layers_unpacked(model: Any) -> None:

@@ -1,6 +1,6 @@
 """The loop that a careful researcher would write: float32, one tile a picture, one mention at a time.
 
-It shares the prompts with the tuned path and nothing else, so the tests also use it as the reference.
+It shares only the prompts and the models' files with the tuned path, so the tests also use it as the reference.
 """
 
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ import transformers
 from regnb.corpus import WINDOW, Mention, Picture
 from regnb.describer import local as describer
 from regnb.describer.samples import marked_prompt
+from regnb.models.checkpoint import Checkpoint
 from regnb.models.recipe import Recipe
 from regnb.models.text import END
 from regnb.selection import pooled_scores
@@ -23,13 +24,13 @@ from regnb.speaker.smolvlm import SmolNetwork
 
 
 def load(auto_class: Any, name: str, adapter: Path | None = None) -> Any:
-    model = auto_class.from_pretrained(name, dtype=torch.float32)
+    model = Checkpoint(name).load(auto_class, dtype=torch.float32)
     return (peft.PeftModel.from_pretrained(model, adapter).merge_and_unload() if adapter else model).eval()
 
 
 class PlainSpeaker:
     def __init__(self, name: str, adapter: Path | None = None) -> None:
-        self.processor = transformers.AutoProcessor.from_pretrained(name, do_image_splitting=False)
+        self.processor = Checkpoint(name).load(transformers.AutoProcessor, do_image_splitting=False)
         self.model = load(transformers.AutoModelForImageTextToText, name, adapter)
 
     def inputs(self, prompt: prompts.Prompt) -> Any:
@@ -83,9 +84,9 @@ class PlainSpeaker:
 
 class PlainGuide:
     def __init__(self, describer_name: str, adapter: Path | None, listener_name: str) -> None:
-        self.tokenizer = transformers.AutoTokenizer.from_pretrained(describer_name)
+        self.tokenizer = Checkpoint(describer_name).load(transformers.AutoTokenizer)
         self.describer = load(transformers.AutoModelForSeq2SeqLM, describer_name, adapter)
-        self.processor = transformers.AutoProcessor.from_pretrained(listener_name)
+        self.processor = Checkpoint(listener_name).load(transformers.AutoProcessor)
         self.listener = load(transformers.AutoModel, listener_name)
 
     @torch.inference_mode()
