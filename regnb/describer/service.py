@@ -10,10 +10,11 @@ from typing import Any
 from regnb.corpus import WINDOW, Corpus, Mention
 from regnb.describer.samples import marked_prompt
 from regnb.errors import RegnbError
+from regnb.models.budget import Budget, tokens
 from regnb.models.chat import Chat, prompting_name, refuse_scored, turn
 from regnb.models.connection import GO_ON, calling, connect
 from regnb.models.replies import first_line
-from regnb.models.service import BUDGET, CONCURRENCY, ChatService, Request, announce, messages_of, tokens
+from regnb.models.service import BUDGET, CONCURRENCY, ChatService, Request, messages_of
 from regnb.records.atomic import write_files
 from regnb.records.cache import Cache, digest
 
@@ -30,8 +31,7 @@ class OpenAIDescriber:
     """The key comes from `OPENAI_API_KEY`, and the address from `base_url` or `OPENAI_BASE_URL`.
 
     `support` mentions, with their reference descriptions, are shown as solved examples. `options` go into every
-    request, in place of our own temperature and token limit. A call that would send more than `budget` tokens is
-    refused before it sends any.
+    request, in place of our own temperature and token limit. All calls together may use `budget` tokens.
     """
 
     def __init__(
@@ -100,7 +100,8 @@ def train_openai_describer(
             path = store.folder / "training-files" / f"describer-{key[:16]}.jsonl"
             write_files({path: "".join(f"{json.dumps({'messages': chat})}\n" for chat in chats).encode()})
             logger.info("The describer trains on %d mentions, from %s.", len(chats), path)
-            announce(epochs * tokens(solved), budget)
+            Budget(budget).check(estimate := epochs * tokens(solved))
+            logger.info("Sending about %s tokens to the service.", f"{estimate:,}")
             upload = client.files.create(file=path, purpose="fine-tune")
             job_id = client.fine_tuning.jobs.create(model=model, training_file=upload.id, method=method).id
             store.write({key: job_id.encode()})

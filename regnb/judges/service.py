@@ -36,7 +36,7 @@ class OpenAIJudge:
     """The key comes from `OPENAI_API_KEY`, and the address from `base_url` or `OPENAI_BASE_URL`.
 
     The service gets every picture in play, shuffled, and `window` earlier messages. `options` go into every request.
-    A call that would send more than `budget` tokens is refused before it sends any.
+    All calls together may use `budget` tokens.
     """
 
     def __init__(

@@ -1,6 +1,7 @@
 """A client for OpenAI's interface, and its failures as messages."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -15,6 +16,7 @@ RETRIES = 6
 GO_ON = "Run again to go on."
 # The client retries every other status, so these will be the same next time.
 REFUSED = set(range(400, 500)) - {408, 409, 429}
+DELAY = re.compile(r"(?:retryDelay\W+|(?:retry|try again) (?:in|after) )([0-9]{1,9})(?:\.[0-9]+)? ?s", re.IGNORECASE)
 
 
 def connect(base_url: str | None) -> Any:
@@ -23,12 +25,13 @@ def connect(base_url: str | None) -> Any:
         raise RegnbError("Set OPENAI_API_KEY, or OPENAI_BASE_URL for a service that needs no key.")
     if base_url and not _is_address(base_url):
         raise RegnbError("The service's address must be of the form http://HOST:PORT/v1 or https://HOST/v1.")
-    return openai.OpenAI(base_url=base_url, api_key=key or "no-key-needed", max_retries=RETRIES)
+    http = openai.DefaultHttpxClient(event_hooks={"response": [_lift_delay]})
+    return openai.OpenAI(base_url=base_url, api_key=key or "no-key-needed", max_retries=RETRIES, http_client=http)
 
 
 def refusal(error: Exception) -> str:
     """What the service found wrong with the request itself, if that is why it failed."""
-    return str(error) if getattr(error, "status_code", None) in (400, 422) else ""
+    return f"{error} {getattr(error, 'code', '')}" if getattr(error, "status_code", None) in (400, 422) else ""
 
 
 @contextmanager
@@ -45,6 +48,12 @@ def failure(client: Any, cause: str, advice: str) -> RegnbError:
     # A service may quote the key in its refusal, and a notebook keeps its tracebacks.
     cause = cause.replace(client.api_key, "[key]")[:500]
     return RegnbError(f"The service at {client.base_url.host} failed: {cause} {advice}")
+
+
+def _lift_delay(response: Any) -> None:
+    """Gemini names a rate limit's delay only in the body, and the client looks for it only in the headers."""
+    if response.status_code == 429 and (delay := DELAY.search(response.read().decode(errors="replace"))):
+        response.headers.setdefault("retry-after", str(int(delay[1]) + 1))
 
 
 def _is_address(text: str) -> bool:

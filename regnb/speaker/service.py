@@ -19,7 +19,7 @@ class OpenAISpeaker:
     """The key comes from `OPENAI_API_KEY`, and the address from `base_url` or `OPENAI_BASE_URL`.
 
     The service gets the dialogue and the target's picture, after any `support` examples. `options` go into every
-    request. A call that would send more than `budget` tokens is refused before it sends any.
+    request. All calls together may use `budget` tokens.
     """
 
     def __init__(

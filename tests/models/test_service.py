@@ -4,7 +4,12 @@ import base64
 import io
 import logging
 import math
+import signal
+import socket
+import subprocess
+import sys
 import threading
+import time
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -17,14 +22,24 @@ import regnb
 from regnb import OpenAIDescriber, RegnbError
 from regnb.judges import Question
 from regnb.judges.service import picked_number
+from regnb.models.chat import turn
+from regnb.models.service import ChatService, Request
 
 
 def reply(content, finish="stop"):
     return {"choices": [{"finish_reason": finish, "message": {"role": "assistant", "content": content}}]}
 
 
-def refuse(message):
-    return {"error": {"message": message, "type": "invalid_request_error"}}, 400
+def refuse(message, code=None):
+    return {"error": {"message": message, "type": "invalid_request_error", "code": code}}, 400
+
+
+def chat_service(budget=10**6):
+    return ChatService("m", None, None, 4, budget, None)
+
+
+def asking(*texts):
+    return [Request((turn("user", text),)) for text in texts]
 
 
 @pytest.fixture
@@ -68,11 +83,22 @@ def text_in(request):
         ("<think>\nA dog?\n</think>\n\nthe husky", "the husky"),
         ("A dog?\n</think>\nthe husky\nAnything else?", "the husky"),
         ("<think>\nA dog?", ""),
+        ("<thought>A dog?</thought>the husky", "the husky"),
+        ("<thought>A dog?", ""),
+        ("Sure! Here is the expression:\n\nthe husky", "the husky"),
+        ("Sure! Here is the expression: the husky", "the husky"),
+        ("Sure! Here is the expression:", ""),
+        ("Certainly!\nthe husky", "the husky"),
+        ("Of course, I can help.\n\nI would say:\n```\nthe husky\n```", "the husky"),
+        ("**Description:** the husky", "the husky"),
+        ("the sign that says: stop", "the sign that says: stop"),
+        ("the sad expression: a frown", "the sad expression: a frown"),
+        ("sure-footed goat", "sure-footed goat"),
         ([{"type": "text", "text": "the "}, {"type": "text", "text": "husky"}], "the husky"),
         ([{"type": "thinking", "thinking": [{"text": "A dog?"}]}, {"type": "text", "text": "the husky"}], "the husky"),
     ],
 )
-def test_the_answer_is_what_follows_any_thinking(service, describe, content, description):
+def test_the_answer_is_what_follows_any_thinking_and_preamble(service, describe, content, description):
     service.answer = lambda _: reply(content)
     assert describe() == description
 
@@ -84,6 +110,95 @@ def test_a_reply_that_is_cut_short_is_not_kept(service, describe, caplog, option
     assert [request["max_tokens"] for request in service.requests] == limits
     service.answer = lambda _: reply("the husky")
     assert describe(options=options) == "the husky"
+
+
+@pytest.mark.parametrize(
+    ("answer", "warning"),
+    [
+        (reply("the hus", "error"), "1 replies ended in an error"),
+        (reply("Sure! Here is the expression:"), "1 replies were empty"),
+        ({"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}, "1 requests were stopped by"),
+        (refuse("The prompt triggered our policy.", "content_filter"), "1 requests were stopped by"),
+        (refuse("Could not finish because max_tokens or model output limit was reached."), "1 replies were cut short"),
+        (refuse("This model's maximum context length is 4096 tokens."), "1 requests do not fit the model's context"),
+        (refuse("Your input is too large.", "context_length_exceeded"), "1 requests do not fit the model's context"),
+    ],
+)
+def test_one_bad_item_is_a_counted_miss_and_is_not_kept(service, warnings, answer, warning):
+    service.answer = lambda request: answer if request["messages"][0]["content"] == "b" else reply("it")
+    assert chat_service().ask("Test", asking(*"abc")) == ["it", "", "it"]
+    [told] = warnings()
+    assert told.startswith(warning)
+    service.answer = lambda _: reply("the husky")
+    assert chat_service().ask("Test", asking(*"abc")) == ["it", "the husky", "it"]
+
+
+def test_a_400_at_the_token_limit_gets_more_room(service, describe):
+    reached = refuse("Could not finish the message because max_tokens or model output limit was reached.")
+    service.answer = lambda request: reply("the husky") if request.get("max_tokens", 0) > 500 else reached
+    assert describe() == "the husky" and len(service.requests) == 2
+
+
+def test_a_limit_that_overflows_the_context_is_left_out(service, describe):
+    full = refuse("This model's maximum context length is 4096 tokens. However, you requested 4200 tokens.")
+    answers = {32: reply("<think>", "length"), 4096: full, None: reply("the husky")}
+    service.answer = lambda request: answers[request.get("max_tokens")]
+    assert describe() == "the husky"
+
+
+@pytest.mark.parametrize("error", [{"message": "Please retry in 52.4s."}, {"details": [{"retryDelay": "52s"}]}])
+def test_a_delay_in_the_body_of_a_429_is_waited_out(service, describe, monkeypatch, error):
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    service.answer = lambda _: reply("the husky") if sum(waits) > 52.4 else ([{"error": error}], 429)
+    assert describe() == "the husky" and len(service.requests) == 2
+
+
+@pytest.mark.parametrize(("count", "context", "warned"), [(9, 4096, 1), (9, 32768, 0), (4, 4096, 0)])
+def test_a_service_that_drops_pictures_is_warned_of(service, write_corpus, warnings, count, context, warned):
+    ids = "abcdefghi"[:count]
+    corpus = regnb.load_corpus(write_corpus("dialogue,speaker,text\n" + "\n".join(f"1,A,[it]({n})" for n in ids), ids))
+    service.answer = lambda r: reply("1") | {"usage": {"prompt_tokens": min(768 * len(pictures_in(r)) + 90, context)}}
+    regnb.OpenAIJudge("m").weigh([Question(mention, "it") for mention in corpus.targets[:2]])
+    assert ["drops the first pictures" in warning for warning in warnings()] == [True] * warned
+
+
+def test_the_budget_holds_against_the_usage_that_replies_report(service, sample):
+    service.answer = lambda _: reply("it") | {"usage": {"prompt_tokens": 8500, "completion_tokens": 500}}
+    with pytest.raises(RegnbError, match="the budget is 30,000. The answers so far are kept"):
+        regnb.OpenAISpeaker("m", budget=30_000).propose(sample.targets[:1], 10)
+    assert len(service.requests) == 3
+    regnb.OpenAISpeaker("m").propose(sample.targets[:1], 10)
+    assert len(service.requests) == 10
+
+
+@pytest.mark.parametrize(("usage", "answered"), [(None, 25), ({"total_tokens": 30}, 3)])
+def test_calls_of_one_request_share_a_budget_and_a_line_of_the_log(service, caplog, usage, answered):
+    caplog.set_level(logging.INFO, "regnb")
+    service.answer, chat = lambda _: reply("it") | {"usage": usage}, chat_service(budget=100)
+    with pytest.raises(RegnbError, match="the budget is 100"):
+        for number in range(30):
+            chat.ask("Test", asking(str(number)))
+    assert len(service.requests) == answered and chat.ask("Test", asking("0")) == ["it"]
+    assert len({id(record) for record in caplog.records if record.name == "regnb"}) == 1
+
+
+def test_an_interrupt_does_not_wait_for_a_silent_service():
+    program = """
+import signal, sys, regnb
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts without it
+regnb.OpenAIDescriber("m", base_url=sys.argv[1]).describe(regnb.load_corpus("sample").targets[:2], ["it", "it"])
+"""
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(120)
+        command = [sys.executable, "-c", program, f"http://127.0.0.1:{silent.getsockname()[1]}/v1"]
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+            try:
+                with silent.accept()[0]:
+                    process.send_signal(signal.SIGINT)
+                    assert process.wait(30) == -signal.SIGINT  # the client would wait for ten minutes
+            finally:
+                process.kill()
 
 
 def test_a_reasoning_model_needs_no_option(service, sample):
