@@ -24,9 +24,11 @@ dependencies:
   - sentencepiece
   - protobuf
   # data, scores and sweeps
+  - filelock
   - openpyxl
   - pandas>=2.2
-  - pillow
+  - pillow>=11.3
+  - pillow-heif
   - pooch
   - psutil
   - pydantic>=2.7

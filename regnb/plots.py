@@ -98,7 +98,7 @@ def show_pictures(mention: Mention) -> None:
     for axes in grid.flat:
         axes.axis("off")
     for axes, picture in zip(grid.flat, shown, strict=False):
-        image = picture.open()
+        image = picture.open(small=True)
         image.thumbnail((400, 400))
         axes.imshow(image)
         target = picture in mention.referents

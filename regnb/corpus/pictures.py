@@ -1,6 +1,7 @@
 """Pictures on disk, known by their file stems."""
 
 import hashlib
+import logging
 import os
 import struct
 import warnings
@@ -10,11 +11,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from PIL import ExifTags, Image
+from pillow_heif import register_heif_opener
 
 from regnb.corpus.files import SURROGATE, tidy
 from regnb.errors import RegnbError
 
 SUFFIXES = {".jpg", ".jpeg", ".png", ".webp"}
+LESSER = (".jfif", ".heic", ".heif", ".avif", ".tif", ".tiff", ".bmp", ".gif")
+"""Phones keep these beside a copy of the same name. The copy wins if it is in `SUFFIXES`, or earlier here."""
+NO_PICTURES = {".csv", ".tsv", ".txt", ".md", ".json", ".jsonl", ".xlsx", ".db", ".ini", ".aae", ".xmp"}
+SMALL = 2048
 # By EXIF orientation. Pillow's `exif_transpose` writes the other tags again, and fails on a camera's odd ones.
 TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -26,6 +32,9 @@ TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 JPEG_END = b"\xff\xd9"
+
+register_heif_opener()
+logger = logging.getLogger("regnb")
 
 
 @dataclass(frozen=True)
@@ -42,13 +51,21 @@ class Picture:
         """A hash of the file as it is now, so that a replaced picture never meets an old cache entry."""
         return hashlib.sha256(self._file().read_bytes()).hexdigest()
 
-    def open(self) -> Image.Image:
-        """The picture as a viewer shows it: upright, in RGB, with white behind any transparency."""
+    def open(self, *, small: bool = False) -> Image.Image:
+        """The picture as a viewer shows it: upright, in RGB, with white behind any transparency.
+
+        A `small` one has at most 2,048 pixels a side, which is enough for any model, and takes far less memory.
+        """
         with self._stored() as stored:
+            if small and stored.format in ("JPEG", "MPO"):
+                stored.draft(None, (SMALL // 2, SMALL // 2))
             turn = _turn(stored)
-            upright = stored.copy() if turn is None else stored.transpose(turn)
-        if upright.mode == "I;16":  # Pillow would clip 16-bit grey to white
-            upright = upright.point(lambda level: level / 256)
+            upright = stored.convert("RGBA") if stored.mode in ("1", "P") else stored
+            if upright.mode.startswith("I;16"):  # Pillow would clip 16-bit grey to white
+                upright = upright.convert("I").point(lambda level: level / 256)
+            if small:
+                upright.thumbnail((SMALL, SMALL))
+            upright = upright.copy() if turn is None else upright.transpose(turn)
         upright = upright.convert("RGBA")
         return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
 
@@ -74,7 +91,7 @@ class Picture:
                 stored = Image.open(self._file())
             with stored:
                 yield stored
-        except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        except (OSError, EOFError, RuntimeError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
             raise RegnbError(f"{self.path}: cannot be read as a picture: {error}") from error
 
     def _file(self) -> Path:
@@ -94,16 +111,27 @@ def _turn(stored: Image.Image) -> Image.Transpose | None:
 
 
 def read_pictures(folder: Path) -> dict[str, Picture]:
-    """The pictures in a folder, by id. Other files and hidden ones are passed over."""
+    """The pictures in a folder, by id. A warning names whatever else may be or hold a picture."""
     if not folder.is_dir():
         raise RegnbError(f"{folder}: there is no such folder of pictures.")
-    pictures: dict[str, Picture] = {}
-    for path in sorted(folder.iterdir()):
-        if path.suffix.lower() in SUFFIXES and not path.name.startswith("."):
-            name = tidy(path.stem)
-            if SURROGATE.search(name):
-                raise RegnbError(f"{folder}: the file name {path.name!a} is not UTF-8. Rename it.")
-            if name in pictures:
-                raise RegnbError(f"{pictures[name].path} and {path} would both be picture {name!r}. Rename one.")
-            pictures[name] = Picture(name, path)
-    return pictures
+    ranks = dict.fromkeys(SUFFIXES, 0) | {suffix: rank for rank, suffix in enumerate(LESSER, start=1)}
+    paths: dict[str, Path] = {}
+    left_out = []
+    for path in sorted(folder.glob("[!.]*"), key=lambda path: (ranks.get(path.suffix.lower(), 0), path)):
+        name, suffix = tidy(path.stem), path.suffix.lower()
+        if path.is_dir():
+            left_out.append(f"{path.name} (a folder)")
+        elif suffix not in ranks:
+            left_out += [f"{path.name} (not a format that is read)"] * (suffix not in NO_PICTURES)
+        elif SURROGATE.search(name):
+            raise RegnbError(f"{folder}: the file name {path.name!a} is not UTF-8. Rename it.")
+        elif name not in paths:
+            paths[name] = path
+        elif suffix in SUFFIXES:
+            raise RegnbError(f"{paths[name]} and {path} would both be picture {name!r}. Rename one.")
+        else:
+            left_out.append(f"{path.name} ({paths[name].name} is read instead)")
+    if left_out:
+        more = f" and {len(left_out) - 10} more" * (len(left_out) > 10)
+        logger.warning("%s: left out of the pictures: %s%s.", folder, ", ".join(left_out[:10]), more)
+    return {name: Picture(name, path) for name, path in sorted(paths.items(), key=lambda item: item[1])}

@@ -8,7 +8,7 @@ from regnb.corpus import Picture
 
 def jpeg(picture: Picture, pixels: int) -> bytes:
     """The picture, at most `pixels` wide and high, and without its metadata."""
-    image, buffer = picture.open(), io.BytesIO()
+    image, buffer = picture.open(small=True), io.BytesIO()
     image.thumbnail((pixels, pixels))
     image.info.clear()
     image.save(buffer, "JPEG", quality=85)

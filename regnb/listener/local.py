@@ -74,5 +74,7 @@ class LocalListener:
     @torch.inference_mode()
     def _encode_pictures(self, pictures: list[Picture]) -> np.ndarray:
         model = self._model
-        inputs = self._processor.image_processor([picture.open() for picture in pictures], return_tensors="pt")
+        inputs = self._processor.image_processor(
+            [picture.open(small=True) for picture in pictures], return_tensors="pt"
+        )
         return model.get_image_features(**inputs.to(model.device, model.dtype)).pooler_output.float().cpu().numpy()

@@ -97,7 +97,7 @@ class OpenClipListener:
     @torch.inference_mode()
     def _encode_pictures(self, pictures: list[Picture]) -> np.ndarray:
         model, transform, _ = self._parts
-        pixels = torch.stack([transform(picture.open()) for picture in pictures])
+        pixels = torch.stack([transform(picture.open(small=True)) for picture in pictures])
         return model.encode_image(pixels.to(self._device)).cpu().numpy()
 
 

@@ -30,7 +30,7 @@ def pictures_of(chat: Sequence[Turn]) -> list[Picture]:
 
 
 def shown(picture: Picture) -> Image.Image:
-    image = picture.open()
+    image = picture.open(small=True)
     image.thumbnail((PICTURE_SIDE, PICTURE_SIDE))
     return image
 

@@ -48,7 +48,7 @@ class IdeficsNetwork(Network):
         return tokenizer.encode(text, add_special_tokens=False, verbose=False)
 
     def inputs(self, prompt: Prompt, tokens: list[int]) -> dict[str, torch.Tensor]:
-        pictures = [part.open() for part in prompt if isinstance(part, Picture)]
+        pictures = [part.open(small=True) for part in prompt if isinstance(part, Picture)]
         ids = torch.tensor([tokens])
         latest = (ids == self.processor.tokenizer.convert_tokens_to_ids(IMAGE)).cumsum(dim=1)
         inputs = {

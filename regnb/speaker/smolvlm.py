@@ -94,7 +94,7 @@ class SmolNetwork(Network):
 
     @torch.no_grad()
     def _encode(self, pictures: list[Picture]) -> np.ndarray:
-        pixels = self.processor.image_processor([picture.open() for picture in pictures], return_tensors="pt")
+        pixels = self.processor.image_processor([picture.open(small=True) for picture in pictures], return_tensors="pt")
         # Training and decoding share these entries, so training's autocast must not shape them.
         device = device_of(self.model.model.vision_model)
         with torch.autocast(device.type, enabled=False):

@@ -35,7 +35,7 @@ class PlainSpeaker:
 
     def inputs(self, prompt: prompts.Prompt) -> Any:
         text = "".join("<image>" if isinstance(part, Picture) else getattr(part, "token", part) for part in prompt)
-        pictures = [part.open() for part in prompt if isinstance(part, Picture)]
+        pictures = [part.open(small=True) for part in prompt if isinstance(part, Picture)]
         return self.processor(text=self.processor.tokenizer.bos_token + text, images=pictures, return_tensors="pt")
 
     @torch.inference_mode()
@@ -98,7 +98,10 @@ class PlainGuide:
 
     @torch.inference_mode()
     def logits(self, mention: Mention, descriptions: list[str]) -> torch.Tensor:
-        texts, pictures = [text.lower() for text in descriptions], [picture.open() for picture in mention.context]
+        texts, pictures = (
+            [text.lower() for text in descriptions],
+            [picture.open(small=True) for picture in mention.context],
+        )
         inputs = self.processor(text=texts, images=pictures, padding="max_length", truncation=True, return_tensors="pt")
         return self.listener(input_ids=inputs["input_ids"], pixel_values=inputs["pixel_values"]).logits_per_text
 
