@@ -85,7 +85,7 @@ def write_id(name: str) -> str:
 
 
 def unescaped(typed: str) -> str:
-    return re.sub(ESCAPE, lambda found: MEANINGS[found[0]], typed)
+    return re.sub(ESCAPE, lambda found: MEANINGS[found[0]], typed) if "&" in typed else typed
 
 
 def _escaped(text: str, also: str) -> list[str]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Container, Iterable
 from difflib import get_close_matches
 
+from regnb.corpus.marks import unescaped
+
 FLOATED = re.compile(r"(0|-?[1-9][0-9]*)\.0")
 MAX_HINTS = 50
 
@@ -20,7 +22,7 @@ def among(name: str, known: Container[str]) -> str:
 
 
 def split_ids(cell: str) -> list[str]:
-    return list(filter(None, map(str.strip, cell.split("|"))))
+    return list(filter(None, map(str.strip, map(unescaped, cell.split("|")))))
 
 
 class Hints:

@@ -9,6 +9,8 @@ from pathlib import Path
 from regnb.errors import RegnbError
 
 SEPARATORS = ",;\t"
+# A spreadsheet runs a cell that starts like this. One more apostrophe in front keeps it text.
+FORMULA = re.compile(r"^(?='*\s*[=+\-@])")
 REMEDY = 'Put the whole cell in quotation marks, and write each one inside it as "".'
 
 
@@ -19,6 +21,8 @@ def split_rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, lis
     well_formed = re.compile(f"{cell}(?:{separator}{cell})*+")
     lines = io.StringIO(text).readlines()
     reader, row, start = csv.reader(lines, delimiter=separator), 0, 0
+    # R quotes all text, from the header on, and leaves a missing value bare.
+    quotes_text = lines and re.fullmatch(f"{quoted}(?:{separator}{quoted})++\n?", lines[0])
     try:
         for row, cells in enumerate(reader, start=1):
             typed, start = "".join(lines[start : reader.line_num]).removesuffix("\n"), reader.line_num
@@ -30,9 +34,17 @@ def split_rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, lis
                     raise RegnbError(f"{path}, row {row}: {cause}. {REMEDY}")
                 # The marks hide no separator or line end, so they are part of the text, as in: "blue" is nice
                 cells = [read if re.fullmatch(quoted, raw) else raw for read, raw in zip(cells, pieces, strict=True)]
+            elif quotes_text and "NA" in cells:
+                raws = re.findall(f"{separator}({cell})", separator + typed)
+                cells = ["" if raw == "NA" else read for read, raw in zip(cells, raws, strict=True)]
             yield row, cells
     except csv.Error as error:
         raise RegnbError(f"{path}, row {row + 1}: {error}. Is a quotation mark left open?") from error
+
+
+def unguarded(cell: str) -> str:
+    """A cell without the apostrophe that keeps it from being a formula."""
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 
 def _fused(typed: str, separator: str, width: int) -> bool:

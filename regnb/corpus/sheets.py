@@ -1,5 +1,6 @@
 """Rows of a table as people save it and paste it together, every cell as text."""
 
+import json
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -10,8 +11,9 @@ from typing import Any, NamedTuple
 
 from regnb.corpus.files import MAX_BYTES, UNCOMPUTED, read_json_lines, read_text, tidy
 from regnb.corpus.headers import column_name, read_header
+from regnb.corpus.marks import ESCAPES
 from regnb.corpus.names import whole
-from regnb.corpus.separated import SEPARATORS, split_rows
+from regnb.corpus.separated import SEPARATORS, split_rows, unguarded
 from regnb.errors import RegnbError
 
 HEADER_WITHIN = 20
@@ -22,6 +24,8 @@ FAULTS = {UNCOMPUTED: "a formula that was never computed"} | {
     code: f"the spreadsheet error {code}"
     for code in ("#DIV/0!", "#ERROR!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!", "#CALC!")
 }
+PROSE = ("dialogue", "speaker", "text", "task", "system", "expression", "description")
+"""In other columns, a list is read as ids."""
 
 logger = logging.getLogger("regnb")
 
@@ -46,6 +50,10 @@ class Line(NamedTuple):
     header: list[str]
     cells: list[str]
     header_place: Place | None = None
+
+
+class _Nested(str):
+    """A list or an object, as JSON."""
 
 
 Rows = Iterable[tuple[int, list[str]]]
@@ -76,7 +84,7 @@ def read_frame(
     if not _is_header(header, required):
         raise RegnbError(f"{FRAME} needs the columns {', '.join(required)}, and has {', '.join(header)}.")
     rows = enumerate(frame.astype(object).where(frame.notna(), None).itertuples(index=False))
-    lines = (Line(Place(row), header, list(map(_cell, cells))) for row, cells in rows)
+    lines = (Line(Place(row), header, [*map(unguarded, map(_cell, cells, header))]) for row, cells in rows)
     return _named(FRAME, (line for line in lines if any(map(tidy, line.cells))), required, optional, problems)
 
 
@@ -99,10 +107,24 @@ def _text(path: Path, required: Sequence[str]) -> dict[str, Rows]:
     text = read_text(path)
     top = "\n".join(text.split("\n", 10 * HEADER_WITHIN)[: 10 * HEADER_WITHIN])
     for separator in SEPARATORS:
+        rows: list[tuple[int, list[str]]] = []
         with suppress(RegnbError):  # split at the wrong separator, sound rows may look broken
-            if _has_header(split_rows(path, top, separator), required):
-                return {"": split_rows(path, text, separator)}
+            rows += split_rows(path, top, separator)
+        if _has_header(rows, required):
+            if _has_row_names([cells for _, cells in rows if cells], quoted=text.startswith('"')):
+                raise RegnbError(
+                    f"{path}: each row has more cells than columns, as when R's write.table puts row names first. "
+                    "Save it with row.names = FALSE, or give every column a name."
+                )
+            return {"": split_rows(path, text, separator)}
     return {}
+
+
+def _has_row_names(rows: list[list[str]], quoted: bool) -> bool:
+    """Whether each row starts with a name of its own that the header lacks, rather than ending in a separator."""
+    names = {cells[0] for cells in rows[1:]}
+    shifted = {len(cells) for cells in rows[1:]} == {len(rows[0]) + 1} and len(names) == len(rows) - 1
+    return shifted and (quoted or (len(names) > 1 and all(map(str.isdigit, names))))
 
 
 def _sheets(path: Path, required: Sequence[str], beside: Iterable[Sequence[str]]) -> dict[str, Rows]:
@@ -122,14 +144,19 @@ def _records(path: Path, required: Sequence[str]) -> Iterator[Line]:
     lines, headers = [], dict[tuple[str, ...], list[str]]()
     for row, record in read_json_lines(path, numbers=str):
         header = headers.setdefault(tuple(record), list(record))
-        lines.append(Line(Place(row), header, list(map(_cell, record.values()))))
+        lines.append(Line(Place(row), header, list(map(_cell, record.values(), header))))
     if not _is_header([name for header in headers for name in header], required):
         raise RegnbError(f"{path}: no row has the columns {', '.join(required)}.")
     return (line for line in lines if any(map(str.strip, line.cells)))
 
 
-def _cell(value: object) -> str:
-    return "|".join(map(_cell, value)) if isinstance(value, list | tuple) else "" if value is None else str(value)
+def _cell(value: Any, column: str) -> str:
+    value = value.tolist() if getattr(value, "ndim", 0) else value
+    if not isinstance(value, list | tuple | dict):
+        return "" if value is None else str(value)
+    if isinstance(value, dict) or column_name(column) in PROSE or {list, dict} & set(map(type, value)):
+        return _Nested(json.dumps(value, ensure_ascii=False, default=str))
+    return "|".join(_cell(each, column).replace("|", ESCAPES["|"]) for each in value)
 
 
 def _is_header(cells: Sequence[str], required: Sequence[str]) -> bool:
@@ -144,9 +171,9 @@ def _under_headers(sheet: str, rows: Rows, required: Sequence[str]) -> Iterator[
     header, top = list[str](), None
     for number, cells in dropwhile(lambda row: not _is_header(row[1], required), rows):
         if _is_header(cells, required):
-            header, top = cells, Place(number, sheet)
+            header, top = list(map(unguarded, cells)), Place(number, sheet)
         elif any(map(tidy, cells)):
-            yield Line(Place(number, sheet), header, cells, top)
+            yield Line(Place(number, sheet), header, list(map(unguarded, cells)), top)
 
 
 def _named(
@@ -163,6 +190,11 @@ def _named(
             for name in known
             if cells.get(name) in FAULTS
         ]
+        if _Nested in map(type, line.cells):
+            nested = (name for name, cell in zip(headers[typed], line.cells, strict=True) if isinstance(cell, _Nested))
+            causes += [
+                f"the {name} cell holds a list or an object. Make it one text" for name in nested if name in known
+            ]
         if kind not in WORKBOOKS and any(map(tidy, line.cells[len(typed) :])):
             causes.append("more cells than columns. Quote text that holds the separator")
         elif not any(cells.values()) and kind in WORKBOOKS:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from regnb.corpus.marks import read_marks
+from regnb.corpus.marks import read_marks, write_id
 from regnb.corpus.model import Corpus, Dialogue, Mention, Message
 from regnb.corpus.names import Hints, among, split_ids, whole
 from regnb.corpus.pictures import Picture, read_pictures
@@ -15,7 +15,7 @@ from regnb.errors import RegnbError
 
 REQUIRED = ("dialogue", "speaker", "text")
 OPTIONAL = ("set", "round", "task", "context", "hearer_context")
-MAX_CHARACTERS = 10_000
+MAX_CHARACTERS, MAX_MARKED = 10_000, 100_000
 MAX_IN_PLAY = 50_000
 MAX_PROBLEMS = 1000
 
@@ -61,7 +61,8 @@ class _Folder:
 
     def lack(self, name: str) -> str:
         nearest = self._hints.nearest(name, self.by_id)
-        return f"there is no picture {name!r} in {self.path}" + (f"; the nearest id is {nearest!r}" if nearest else "")
+        hint = f"; the nearest id is {write_id(nearest)!r}" if nearest else ""
+        return f"there is no picture {name!r} in {self.path}" + hint
 
 
 @dataclass
@@ -78,12 +79,14 @@ class _Draft:
         self.set = self.set or whole(cells.get("set", ""))
         if cells.get("dialogue") and cells.get("set") and whole(cells["set"]) != self.set:
             causes.append(f"dialogue {cells['dialogue']!r} is in set {self.set!r} above and {cells['set']!r} here")
-        if len(cells.get("text", "")) > MAX_CHARACTERS:
-            return [*causes, f"the message is longer than the limit of {MAX_CHARACTERS} characters"]
+        if len(cells.get("text", "")) > MAX_MARKED:
+            return [*causes, f"the message is longer than the limit of {MAX_MARKED} characters with its marks"]
         try:
             text, marks = read_marks(cells.get("text", ""), folder.by_id)
         except RegnbError as error:
             text, marks, causes = "", [], [*causes, str(error)]
+        if len(text) > MAX_CHARACTERS:
+            return [*causes, f"the message is longer than the limit of {MAX_CHARACTERS} characters"]
         in_play, hearers = split_ids(cells.get("context", "")), split_ids(cells.get("hearer_context", ""))
         if hearers and not in_play:
             causes.append("hearer_context is filled in, so context must list the speaker's pictures")

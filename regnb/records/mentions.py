@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from regnb.corpus import Mention
+from regnb.corpus.marks import write_id
 from regnb.errors import RegnbError
 
 
@@ -28,7 +29,7 @@ def to_fill_in(mentions: Sequence[Mention], window: int) -> pd.DataFrame:
     """A row for each mention with what a system may know there, and an empty `expression`."""
     return pd.DataFrame(
         {"mention": m.id, "expression": "", "history": m.transcript(window), "target": m.target.id}
-        | {"pictures": "|".join(picture.id for picture in m.context), "target_file": str(m.target.path or "")}
+        | {"pictures": "|".join(write_id(picture.id) for picture in m.context), "target_file": str(m.target.path or "")}
         | {"dialogue": m.dialogue.id, "set": m.dialogue.set, "fingerprint": m.fingerprint}
         for m in mentions
     )

@@ -1,5 +1,6 @@
 """A system's chosen expressions, from any table, from the authors' JSON Lines format or from a result table."""
 
+import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -10,12 +11,12 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from regnb.corpus import Corpus, Dialogue
+from regnb.corpus.cautions import MISSING
 from regnb.corpus.files import read_json_lines
 from regnb.corpus.names import whole
 from regnb.corpus.sheets import OTHER_WORKBOOKS, WORKBOOKS, read_sheet
 from regnb.errors import RegnbError
 from regnb.records.mentions import look_up
-from regnb.records.sheets import as_typed
 from regnb.records.tables import FORMAT, parse_row, read_results
 
 COLUMNS = ["mention", "system", "expression", "description", "finished", "fingerprint"]
@@ -63,6 +64,9 @@ def read_expressions(path: Path, corpus: Corpus) -> pd.DataFrame:
     if table.empty:
         raise RegnbError(f"{path}: the file holds no expressions.")
     table = table.reindex(columns=[*COLUMNS, "row"]).astype(dict.fromkeys(["system", "expression", "finished"], object))
+    if len(odd := table[table["expression"].isin(MISSING)]):
+        message = "%s, row %s: %r is scored as a word (%d rows in all). If there is no expression, empty the cell."
+        logging.getLogger("regnb").warning(message, path, odd["row"].iloc[0], odd["expression"].iloc[0], len(odd))
     table = table.fillna({"system": path.stem, "expression": "", "finished": True})
     return table.astype({"expression": str, "finished": bool})
 
@@ -76,7 +80,7 @@ def _ours(path: Path, rows: list[int]) -> pd.DataFrame:
 
 def _sheet(path: Path, corpus: Corpus) -> pd.DataFrame:
     rows = [
-        {name: as_typed(cells.get(name, "")) or None for name in COLUMNS if name != "finished"} | {"row": str(row)}
+        {name: cells.get(name) or None for name in COLUMNS if name != "finished"} | {"row": str(row)}
         for row, cells in read_sheet(path, ("mention", "expression"), optional=("system", "description"))
     ]
     named = any(cells["system"] for cells in rows)
