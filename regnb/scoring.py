@@ -1,7 +1,9 @@
 """Every metric for each row of a table of expressions."""
 
 import logging
-from collections.abc import Sequence
+import reprlib
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, Literal
 
 import numpy as np
@@ -88,9 +90,25 @@ def _found(judge: AnyJudge, questions: Sequence[Question]) -> np.ndarray:
     """Silence is a miss, and a set that lacks pictures is not judged."""
     found = np.array([0.0 if question.mention.dialogue.pictured else np.nan for question in questions])
     asked = [n for n, question in enumerate(questions) if found[n] == 0 and question.expression.strip()]
-    for n, weights in zip(asked, judge.weigh([questions[n] for n in asked]) if asked else [], strict=True):
-        found[n] = retrieval(*contest(questions[n].mention, np.asarray(weights)))["accuracy"]
+    answers = judge.weigh([questions[n] for n in asked]) if asked else []
+    answers = list(answers) if isinstance(answers, Iterable) else []
+    if len(answers) != len(asked):
+        raise RegnbError(f"The judge {name_of(judge)} answered {len(answers)} of {len(asked)} questions.")
+    for n, answer in zip(asked, answers, strict=True):
+        mention = questions[n].mention
+        found[n] = retrieval(*contest(mention, _weights(judge, mention, answer)))["accuracy"]
     return found
+
+
+def _weights(judge: AnyJudge, mention: Mention, answer: Any) -> np.ndarray:
+    with suppress(TypeError, ValueError):
+        weights = np.asarray(answer, dtype=float)
+        if weights.shape == (len(mention.context),) and not np.isnan(weights).any():
+            return weights
+    raise RegnbError(
+        f"The judge {name_of(judge)} gave {reprlib.repr(answer)} at mention {mention.id}. "
+        f"It must give a number, never NaN, for each of the {len(mention.context)} pictures in play."
+    )
 
 
 def _retrieve(listener: Listener, owners: list[Mention], table: pd.DataFrame) -> list[dict[str, float]]:

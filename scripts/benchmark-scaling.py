@@ -14,10 +14,12 @@ import numpy as np
 from PIL import Image
 
 import regnb
+from regnb.corpus import SAMPLE
 from regnb.situated import load_log, tabulate
 from regnb.study import build_study
 
 Work = Callable[[], object]
+CACHE = TemporaryDirectory()
 COLOURS = ("red", "blue", "green", "small", "big", "dark", "old")
 
 
@@ -101,6 +103,21 @@ def best_pool_of_emoji(folder: Path, emoji: int) -> Work:
     return best_pool_of(folder, "the " + "😀" * emoji + mark(0))
 
 
+def mark_one_message(folder: Path, characters: int) -> Work:
+    """With the partner's real models. The message is new to the cache, and its few names are not."""
+    from regnb.partner.marking import mark_table  # loads torch
+    from regnb.partner.parts import shared_parts
+
+    def work(text: str, name: str) -> Work:
+        table = write(folder / f"{name}.csv", "dialogue,speaker,text", [f"1,A,{text}"])
+        pictures, parts = SAMPLE.parent / "pictures", shared_parts("cpu", CACHE.name)
+        return lambda: mark_table(table, pictures, folder / f"{name}-marked.csv", parts)
+
+    sentences = "".join(f"I like the {colour} house. " for colour in COLOURS)
+    work(2 * sentences, "names")()
+    return work((sentences * characters)[:characters], "long")
+
+
 def seconds(prepare: Callable[[Path, int], Work], size: int) -> float:
     with TemporaryDirectory() as folder:
         work, start = prepare(Path(folder), size), time.process_time()
@@ -116,6 +133,7 @@ PATHS = {
     moving_objects: 500,
     best_pool_of_marks: 30,
     best_pool_of_emoji: 200,
+    mark_one_message: 1000,
 }
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 import logging
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -77,6 +78,24 @@ def write_corpus(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture
+def typeset(tmp_path):
+    """Compiles tables in a paper that is 16 cm wide and loads only booktabs, and gives LaTeX's log."""
+    if not shutil.which("pdflatex") and not os.environ.get("CI"):
+        pytest.skip("pdflatex is not installed")
+
+    def run(*tables):
+        body = "\n".join(r"\noindent " + table.read_text(encoding="utf-8") for table in tables)
+        start = r"\documentclass{article}\usepackage{booktabs}\textwidth=16cm\begin{document}"
+        (tmp_path / "paper.tex").write_text(start + body + r"\end{document}", encoding="utf-8")
+        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+        assert done.returncode == 0, done.stdout[-1000:]
+        return done.stdout
+
+    return run
 
 
 def _saved(folder, auto_class, config, processor):

@@ -129,3 +129,7 @@ def test_in_the_dark_theme_boxes_have_no_pale_sheet_and_pictures_keep_their_colo
     assert page.locator("html").get_attribute("data-theme") == "dark"
     assert sheet.evaluate("sheet => getComputedStyle(sheet).backgroundColor") == "rgba(0, 0, 0, 0)"
     assert picture.evaluate("picture => getComputedStyle(picture).filter") == "none"
+
+
+def test_every_exported_table_compiles(site, typeset):
+    assert "Output written" in typeset(*BOOK.glob("tables/*/*.tex"))

@@ -1,3 +1,4 @@
+import importlib
 import json
 import sys
 
@@ -76,3 +77,62 @@ def test_a_system_in_the_working_directory(compare, tmp_path, monkeypatch):
 def test_the_released_output_on_the_dogs(compare, agos):
     table = compare("released-rerank", "--held-out", "dogs", corpus="agos")
     assert [table["released-rerank"][name] for name in ("n", "rouge_l")] == pytest.approx([298, 0.3663], abs=1e-4)
+
+
+JUDGE = """
+class Judge:
+    def weigh(self, questions):
+        return [[{sign}(picture == q.mention.target) for picture in q.mention.context] for q in questions]
+"""
+
+
+@pytest.fixture
+def module(tmp_path, monkeypatch):
+    """Writes a module into the working directory, to be imported afresh."""
+    monkeypatch.setattr("sys.path", list(sys.path))
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+
+    def write(source):
+        (tmp_path / "edited.py").write_text(source)
+        sys.modules.pop("edited", None)
+        importlib.invalidate_caches()
+
+    return write
+
+
+def test_an_edited_judge_gives_another_signature_and_overwrites_nothing(compare, module, tmp_path):
+    rows = []
+    for sign in "+-":
+        module(JUDGE.format(sign=sign))
+        rows.append(compare("always-it", judge="edited:Judge")["human"])
+    assert [row["judge_accuracy"] for row in rows] == [1, 0] and rows[0]["signature"] != rows[1]["signature"]
+    assert pd.read_csv(tmp_path / "out-earlier-1/table.csv")["judge_accuracy"][0] == 1
+
+
+def test_a_wrong_baseline_or_output_is_refused_before_a_system_runs(compare, module, tmp_path):
+    module("class Costly:\n    def choose(self, corpus, mentions):\n        raise AssertionError('it ran')")
+    assert "'humna' is not among the systems: human, Costly" in compare("edited:Costly", "--baseline", "humna")
+    (tmp_path / "out").write_text("mine")
+    assert "out is not a folder" in compare("edited:Costly")
+    (tmp_path / "out").unlink()
+    (tmp_path / "out/table.csv").mkdir(parents=True)
+    assert "table.csv is a folder" in compare("edited:Costly")
+
+
+def test_choices_of_a_corpus_that_has_changed(compare, write_corpus):
+    chat = "dialogue,speaker,text\n1,A,[the husky](dog3)\n2,A,[it](dog4)"
+    corpus = str(write_corpus(chat))
+    compare("always-it", corpus=corpus)
+    write_corpus(chat.replace("husky", "wolf"))
+    assert "The corpus has changed since the table was made" in compare("out/choices.csv", corpus=corpus)
+    write_corpus(chat.rpartition("\n")[0])
+    assert "does not score: 2:1:1" in compare("out/choices.csv", corpus=corpus)
+
+
+def test_the_table_for_a_paper(compare, module, typeset, tmp_path):
+    module(JUDGE.format(sign="+"))
+    compare("[ours] v2=always-it", "*best=last-name", "a<b=always-the-one", judge="edited:Judge")
+    latex = (tmp_path / "out/table.tex").read_text()
+    assert "ROUGE-L" in latex and "_" not in latex and r"1.00\\{[}1.00, 1.00]" in latex
+    assert all(f"\n{name} & 12 & " in latex for name in ("{[}ours] v2", "{*}best", r"a\textless{}b"))
+    assert "Overfull" not in typeset(tmp_path / "out/table.tex")

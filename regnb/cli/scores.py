@@ -28,18 +28,27 @@ logger = logging.getLogger("regnb")
 
 
 def compare(args: argparse.Namespace) -> list[Report]:
-    from regnb.metrics.comparison import with_intervals
+    from regnb.metrics.comparison import check_baseline, with_intervals
+    from regnb.runs.folder import Folder
     from regnb.runs.report import FILES, write_report
+    from regnb.stages import Stages
+    from regnb.systems.named import systems_of
 
     corpus, output = load_corpus(args.corpus, args.pictures), args.output.expanduser()
     if corpus.path and corpus.path.resolve() in [(output / name).resolve() for name in FILES]:
         raise RegnbError(
             f"{corpus.path} is the corpus, and a comparison writes a file of that name. Choose another output."
         )
+    Folder(output).check(FILES)
     given = {name: value for name, value in vars(args).items() if name in NAMES}
-    settings = {name: getattr(changed(Settings(), **given), name) for name in given}
+    chosen = changed(Settings(), **given)
+    settings = {name: getattr(chosen, name) for name in given}
     with redirect_stdout(sys.stderr):  # a user's system may print
-        scores = regnb.evaluate(args.systems, corpus, common=args.common, **settings)
+        systems = systems_of(args.systems, Stages(chosen, corpus))
+        mentions = in_order(corpus, scored_folds(corpus, chosen.held_out, chosen.mentions, pictured=False))
+        players = ["human"] * any(mention.expression for mention in mentions)
+        check_baseline(args.baseline or None, list(dict.fromkeys([*players, *systems])))
+        scores = regnb.evaluate(systems, corpus, common=args.common, **settings)
     baseline = args.baseline or scores["system"][0]
     run = {"corpus": args.corpus, "pictures": args.pictures, "systems": args.systems, "baseline": baseline} | settings
     summary = write_report(scores, corpus, output, baseline, run)

@@ -12,8 +12,7 @@ HEADLINE = ("judge_accuracy", "bare_accuracy", "rouge_l", "words", "pronouns")
 def comparison(scores: pd.DataFrame, *, baseline: str | None = None, unit: str = "dialogue") -> pd.DataFrame:
     """A row a system. Each metric has `_low` and `_high` and, with a baseline, `_gap`, `_gap_low` and `_gap_high`."""
     table = with_columns(scores, "system").groupby("system", sort=False).size().to_frame("n")
-    if baseline is not None and baseline not in table.index:
-        raise RegnbError(f"The baseline {baseline!r} is not among the systems: {', '.join(table.index)}.")
+    check_baseline(baseline, list(table.index))
     for metric in measured(scores):
         found = {metric: intervals(scores, metric, unit=unit)}
         if baseline is not None:
@@ -23,6 +22,11 @@ def comparison(scores: pd.DataFrame, *, baseline: str | None = None, unit: str =
                 rows[["mean", "low", "high"]].reindex(table.index).astype(float)
             )
     return table
+
+
+def check_baseline(baseline: str | None, systems: list[str]) -> None:
+    if baseline is not None and baseline not in systems:
+        raise RegnbError(f"The baseline {baseline!r} is not among the systems: {', '.join(systems)}.")
 
 
 def measured(scores: pd.DataFrame, metrics: tuple[str, ...] = HEADLINE) -> list[str]:
@@ -37,6 +41,23 @@ def with_intervals(table: pd.DataFrame) -> pd.DataFrame:
             gaps = table[[name, f"{name}_low", f"{name}_high"]].itertuples(index=False)
             shown.insert(list(shown).index(metric) + 1, name, [spell_gap(*gap) for gap in gaps])
     return shown
+
+
+def for_print(table: pd.DataFrame, baseline: str) -> pd.DataFrame:
+    """A comparison that fits a page: each mean over its interval, and then a row for each gap from the baseline."""
+
+    def cell(row: pd.Series, name: str, sign: str) -> str:
+        digits = 1 if name.startswith("words") else 2
+        mean, low, high = (row[name + end] for end in ("", "_low", "_high"))
+        text = f"{mean:{sign}.{digits}f}" + ("" if pd.isna(low) else f"\n[{low:.{digits}f}, {high:.{digits}f}]")
+        return "" if pd.isna(mean) else text.replace("-", "−")
+
+    metrics = measured(table)
+    means = [[int(row["n"]), *(cell(row, metric, "") for metric in metrics)] for _, row in table.iterrows()]
+    others = table.drop(index=baseline)
+    gaps = [["", *(cell(row, f"{metric}_gap", "+") for metric in metrics)] for _, row in others.iterrows()]
+    labels = [*table.index, *(f"{system}\n− {baseline}" for system in others.index)]
+    return pd.DataFrame(means + gaps, pd.Index(labels, name="System"), ["n", *metrics])
 
 
 def spell_gap(mean: float, low: float, high: float) -> str:

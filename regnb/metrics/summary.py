@@ -11,6 +11,7 @@ from regnb.records.columns import with_columns
 
 BY_SET = ("rouge_l", "jaccard")
 POOLED = ("cosine_tt", "accuracy", "mrr", "ndcg", "cosine_ti", "judge_accuracy", "bare_accuracy", "words", "pronouns")
+GRADED = ("accuracy", "judge_accuracy", "bare_accuracy")
 BLEU_ORDER = {"expression": 1, "description": 2}
 
 
@@ -39,7 +40,10 @@ def _summary(rows: pd.DataFrame) -> dict[str, Any]:
 
 
 def _signature(rows: pd.DataFrame, against: str) -> str:
-    """It differs whenever the score may. Hashes stand for which mentions were scored, and for what was said."""
+    """It differs whenever the score may. Hashes stand for which mentions were scored, and for what was said.
+
+    Another stands for which were found, since a judge of the user's own can change under its name.
+    """
     rows = rows.sort_values("mention")
     named = {
         name: sorted(set(rows[name].dropna())) for name in ("listener", "judge", "weight", "setup") if name in rows
@@ -49,6 +53,7 @@ def _signature(rows: pd.DataFrame, against: str) -> str:
         "sets": ",".join(sorted(set(rows["set"]))),
         "mentions": f"{len(rows)}@{_hash(rows.filter(['mention', 'fingerprint']))}",
         "said": _hash(rows.filter(["expression", "words", *["description"] * ("accuracy" in rows)])),
+        **({"found": _hash(rows[graded].astype(float))} if (graded := [n for n in GRADED if n in rows]) else {}),
         "bleu": f"corpus,order-{BLEU_ORDER[against]},cased,13a",
         "rouge_l": "f1,by-set",
         **{name: "+".join(map(str, values)) for name, values in named.items() if values},

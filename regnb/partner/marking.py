@@ -1,32 +1,40 @@
 """A raw transcript, marked by the partner in the form of our own table."""
 
-import codecs
-import csv
-import io
-from collections.abc import Sequence
+import logging
+import re
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import pandas as pd
+
 from regnb.corpus import Corpus, load_corpus
 from regnb.corpus.files import tidy
-from regnb.corpus.marks import read_marks
+from regnb.corpus.headers import column_name
+from regnb.corpus.marks import Mark, read_marks, write_marks
 from regnb.corpus.names import whole
+from regnb.corpus.table import MAX_MARKED
 from regnb.errors import RegnbError
 from regnb.partner.finder import Span
 from regnb.partner.hearing import Hearer, Reference
 from regnb.partner.parts import Parts
 from regnb.partner.replay import Turn, turns
 from regnb.progress import progress
-from regnb.records.atomic import write_files
-from regnb.records.rows import as_typed
+from regnb.records.atomic import check_writable, write_keeping
+from regnb.records.rows import as_typed, with_added
 
 CHANCE = "regnb chance"
+# A mark inside one of these would break it: a link, an address, a handle, an emoji's code or an HTML entity.
+UNBROKEN = re.compile(
+    r"\[[^][]*+\]\([^()\s]++[^()]*+\)|<(?:[@#!]|\w++:)[^<>]*+>|\b(?:https?://|www\.)\S++"
+    r"|(?<![\w.+-])[\w.+-]*+@\w++(?:[.-]\w++)*+|:[\w+-]++:|&#?\w++;"
+)
 
 
 def mark_table(table: Path, pictures: Path | None, output: Path, parts: Parts) -> dict[str, int]:
     """Write `table` to `output` as CSV, with new marks in its text and each row's least sure chance beside it.
 
-    The user's own marks stay, and the partner learns from them.
+    The user's own marks stay, and the partner learns from them. An earlier output that differs is set aside.
     """
     if output.exists() and table.exists() and output.samefile(table):
         raise RegnbError(f"{output} is the transcript itself. Give another file as the output.")
@@ -34,26 +42,30 @@ def mark_table(table: Path, pictures: Path | None, output: Path, parts: Parts) -
         raise RegnbError(f"{output}: the marked table is written as CSV, so give a file that ends in .csv.")
     if output.is_file() and (held := output.read_bytes()) and CHANCE.encode() not in held.partition(b"\n")[0]:
         raise RegnbError(f"{output} holds something other than a marked table. Choose another name.")
+    check_writable(output)
     corpus = load_corpus(table, pictures)
     if not corpus.dialogues[0].messages[0].context:
         raise RegnbError(f"{pictures or table.parent / 'pictures'}: there are no pictures in this folder.")
     found = {whole(name): iter(references) for name, references in _hear(corpus, parts).items()}
 
+    contexts = {id(m.context): m.context for dialogue in corpus.dialogues for m in dialogue.messages}
+    known = {p.id for pictures in (*contexts.values(), *(m.referents for m in corpus.mentions)) for p in pictures}
     typed, headings = as_typed(table)
-    if CHANCE not in typed:
-        typed[CHANCE], headings = "", [*headings, CHANCE]
-    rows, marks = typed.to_dict("records"), 0
-    for row in rows:
-        references = next(found[whole(tidy(row["dialogue"]))])
-        if linked := [reference for reference in references if reference.pictures]:
-            row["text"], added = _marked(tidy(row["text"]), linked)
-            marks += added
+    texts, chances, marks = [], [], 0
+    for row in typed.to_dict("records"):
+        cell, chance = row["text"], row.get(column_name(CHANCE), "")
+        if references := next(found[whole(tidy(row["dialogue"]))]):
+            references = _placeable(read_marks(tidy(cell), known)[0], references)
         if references:
-            row[CHANCE] = f"{min(reference.chance for reference in references):.2f}"
-    sheet = io.StringIO()
-    csv.writer(sheet).writerows([headings, *(row.values() for row in rows)])
-    write_files({output: codecs.BOM_UTF8 + sheet.getvalue().encode()})  # without the mark, Excel garbles accents
-    return {"messages": len(rows), "kept": len(corpus.mentions), "marked": marks}
+            cell, added = _marked(cell, references, known)
+            least = min(reference.chance for reference in references)
+            with suppress(ValueError):  # an earlier run's marks may still be unread
+                least = min(least, float(chance.replace(",", ".")))
+            chance, marks = f"{least:.2f}", marks + added
+        texts.append(cell)
+        chances.append(chance)
+    write_keeping(output, with_added(typed.assign(text=texts), headings, pd.DataFrame({CHANCE: chances})))
+    return {"messages": len(typed), "kept": len(corpus.mentions), "marked": marks}
 
 
 def _hear(corpus: Corpus, parts: Parts) -> dict[str, list[list[Reference]]]:
@@ -77,18 +89,20 @@ def _unmarked(hearer: Hearer, turn: Turn) -> list[Reference]:
     return [reference for span, reference in zip(spans, references, strict=True) if span in new]
 
 
-def _marked(cell: str, references: Sequence[Reference]) -> tuple[str, int]:
-    """The cell with the references marked, and how many they are. One that would not be read back is left out."""
-    text, marks = read_marks(cell)
-    added = 0
-    for reference in references:
-        words, link = text[reference.start : reference.end], "|".join(reference.pictures)
-        wanted = {*marks, (reference.start, reference.end, reference.pictures, None)}
-        # The words may stand several times in the cell, and also inside the user's own marks.
-        for start in (place for place in range(reference.start, len(cell)) if cell.startswith(words, place)):
-            trial = f"{cell[:start]}[{words}]({link}){cell[start + len(words) :]}"
-            with suppress(RegnbError):
-                if (read := read_marks(trial))[0] == text and set(read[1]) == wanted:
-                    cell, marks, added = trial, read[1], added + 1
-                    break
-    return cell, added
+def _placeable(text: str, references: Sequence[Reference]) -> list[Reference]:
+    """Those that neither cut into a link, a handle or the like, nor are one."""
+    spans = {found.span() for found in UNBROKEN.finditer(text)}
+    inside = {place for start, end in spans for place in range(start + 1, end)}
+    return [r for r in references if r.start not in inside and r.end not in inside and (r.start, r.end) not in spans]
+
+
+def _marked(cell: str, references: Sequence[Reference], known: Container[str] = ()) -> tuple[str, int]:
+    """The cell with marks for the references that mean a picture, and how many they are."""
+    text, marks = read_marks(tidy(cell), known)
+    new = [Mark(reference.start, reference.end, reference.pictures) for reference in references if reference.pictures]
+    marked = write_marks(text, [*marks, *new], known) if new else cell
+    if len(marked) > MAX_MARKED:
+        message = "The message that starts %r gets no marks, as they would take it past the limit of %d characters."
+        logging.getLogger("regnb").warning(message, text[:40], MAX_MARKED)
+        return cell, 0
+    return marked, len(new)

@@ -19,7 +19,7 @@ from regnb.records.columns import with_columns
 from regnb.records.mentions import look_up
 from regnb.records.sheets import csv_bytes
 
-SIGN = re.compile(rb'.*[,;\t]"?regnb \S')
+SIGN = re.compile(rb'.*[,;\t]"?regnb (?!chance\b)\S')
 
 
 def export_choices(choices: pd.DataFrame, corpus: Corpus, path: str | Path, *, overwrite: bool = False) -> None:
@@ -49,9 +49,14 @@ def choices_beside_rows(choices: pd.DataFrame, corpus: Corpus) -> bytes:
     for cell in typed["dialogue"]:
         counts[dialogue := names.get(whole(tidy(cell)), "")] += 1
         chosen.append([" | ".join(said[f"{dialogue}:{counts[dialogue]}", system]) for system in systems])
-    added = pd.DataFrame(chosen, columns=[f"regnb {system}" for system in systems])
-    exported = pd.concat([typed.set_axis(headings, axis=1), added], axis=1)
-    return codecs.BOM_UTF8 + csv_bytes(exported)  # without the mark, Excel garbles accents
+    return with_added(typed, headings, pd.DataFrame(chosen, columns=[f"regnb {system}" for system in systems]))
+
+
+def with_added(typed: pd.DataFrame, headings: list[str], added: pd.DataFrame) -> bytes:
+    """The user's table as CSV with columns of ours, which replace those of the same name from an earlier time."""
+    kept = ~typed.columns.isin(list(map(column_name, added.columns)))
+    table = pd.concat([typed.set_axis(headings, axis=1).loc[:, kept], added], axis=1)
+    return codecs.BOM_UTF8 + csv_bytes(table)  # without the mark, Excel garbles accents
 
 
 def as_typed(path: Path) -> tuple[pd.DataFrame, list[str]]:

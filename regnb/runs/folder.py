@@ -3,13 +3,16 @@
 import hashlib
 import json
 import logging
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from regnb.errors import RegnbError
-from regnb.records.atomic import write_files, writing
+from regnb.records.atomic import alone_in, check_writable, write_files
 from regnb.records.cache import digest
 from regnb.records.tables import read_header
 
@@ -18,35 +21,59 @@ LIST, VERSION = ".regnb-run.json", 1
 logger = logging.getLogger("regnb")
 
 
-class Folder:
-    """The same run may replace its own files. Another run's, or edited ones, first move to `NAME-earlier-N`.
+class _Listed(BaseModel):
+    """The run that a folder holds, with a checksum for each of its files."""
 
-    Nothing moves until there is something to write, so a run that fails leaves the folder as it was.
+    version: int = VERSION
+    run: str
+    files: dict[str, str]
+
+
+class Folder:
+    """The same run may replace its own files. Another run's, or edited ones, move to `NAME-earlier-N`.
+
+    Nothing moves until the new files are on disk, so a run that fails leaves the folder as it was.
     """
 
-    def __init__(self, path: str | Path, run: object) -> None:
+    def __init__(self, path: str | Path, run: object = None) -> None:
         self.path = Path(path).expanduser()
         self._run = digest(json.dumps(run, sort_keys=True, default=str))
         self._aside: Path | None = None
-        self._files: dict[str, str] | None = None
+        self._written: dict[str, str] = {}
 
-    def write(self, contents: Mapping[str, bytes]) -> None:
-        if self._files is None:
-            self._files = self._take_over()
-        self._set_aside([name for name in contents if self._checksum(name) not in (None, self._files.get(name))])
-        self._files |= {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
-        listed = json.dumps({"version": VERSION, "run": self._run, "files": self._files}).encode()
-        write_files({self.path / name: content for name, content in {**contents, LIST: listed}.items()})
+    def check(self, names: Iterable[str] = ()) -> None:
+        """Refuse a folder in which these files could not be written. Call it before the work. It changes nothing."""
+        for name in (LIST, *names):
+            check_writable(self.path / name)
 
-    def _take_over(self) -> dict[str, str]:
+    def write(self, contents: Mapping[str, bytes], *, keep: bool = False) -> None:
+        """With `keep`, what an earlier execution of the same run wrote is also set aside, if it differs."""
+        self.check(contents)
+        new = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
+        with alone_in(self.path):
+            listed = self._listed()  # afresh, since another run may have come in between
+            ours = listed.files if listed.run == self._run else {}
+            replaceable = self._written if keep else ours
+            old = {name for name in listed.files.keys() - ours.keys() if self._holds(name)}
+            for name in filter(self._holds, contents):
+                held = hashlib.sha256((self.path / name).read_bytes()).hexdigest()
+                if name not in ours or held not in (new[name], replaceable.get(name)):
+                    old.add(name)
+            aside = self._room_for(old, another_run=not ours)
+            files = {**contents, LIST: _Listed(run=self._run, files=ours | new).model_dump_json().encode()}
+            moves = {self.path / name: aside / name for name in sorted(old)}
+            write_files({self.path / name: content for name, content in files.items()}, moves)
+        self._written |= new
+        if old:
+            self._aside = aside
+            logger.warning("To make room for this run, %s moved to %s.", ", ".join(sorted(old)), aside)
+
+    def _listed(self) -> _Listed:
+        """Without a sound list, no file counts as this run's own."""
         try:
-            listed = json.loads((self.path / LIST).read_bytes())
+            return _Listed.model_validate_json((self.path / LIST).read_bytes())
         except (OSError, ValueError):
-            listed = {"run": "", "files": dict.fromkeys(self._unlisted_run(), "")}
-        if listed["run"] == self._run:
-            return listed["files"]
-        self._set_aside([path.name for path in self.path.glob("*") if path.name in listed["files"]])
-        return {}
+            return _Listed(run="", files=dict.fromkeys(self._unlisted_run(), ""))
 
     def _unlisted_run(self) -> list[str]:
         """Release 956569e kept no list. Its tables name their `source`, and its exports come as CSV with LaTeX."""
@@ -57,19 +84,14 @@ class Folder:
         stems = [path.stem for path in self.path.glob("*.tex") if tables and path.with_suffix(".csv").exists()]
         return tables + [f"{stem}.{suffix}" for stem in stems for suffix in ("csv", "tex", "pdf")]
 
-    def _checksum(self, name: str) -> str | None:
-        path = self.path / name
-        return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None
+    def _holds(self, name: str) -> bool:
+        return not Path(name).anchor and ".." not in Path(name).parts and (self.path / name).is_file()
 
-    def _set_aside(self, names: list[str]) -> None:
-        if not names:
-            return
+    def _room_for(self, names: Iterable[str], another_run: bool) -> Path:
+        if self._aside and not another_run and not any((self._aside / name).exists() for name in names):
+            return self._aside
         home = self.path.resolve()
-        siblings = (home.with_name(f"{home.name}-earlier-{number}") for number in count(1))
-        if self._aside is None or any((self._aside / name).exists() for name in names):
-            self._aside = next(path for path in siblings if not path.exists())
-        with writing(self._aside):
-            self._aside.mkdir(exist_ok=True)
-            for name in names:
-                (self.path / name).rename(self._aside / name)
-        logger.warning("To make room for this run, %s moved to %s.", ", ".join(sorted(names)), self._aside)
+        # A container's mounted folder, or a home folder, has no room beside it.
+        beside = home if home.is_mount() or not os.access(home.parent, os.W_OK) else home.parent
+        places = (beside / f"{home.name}-earlier-{number}" for number in count(1))
+        return next(path for path in places if not path.exists())

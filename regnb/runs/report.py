@@ -8,9 +8,9 @@ import pandas as pd
 
 from regnb.corpus import Corpus
 from regnb.explorer.views import MAX_MENTIONS, Explorer
-from regnb.metrics.comparison import HEADLINE, comparison, with_intervals
+from regnb.metrics.comparison import HEADLINE, comparison, for_print
 from regnb.metrics.summary import summarise
-from regnb.plots import draw_comparison, pdf_bytes, use_style
+from regnb.plots import LABELS, draw_comparison, pdf_bytes, use_style
 from regnb.records.sheets import csv_bytes, latex_bytes
 from regnb.records.tables import results_bytes
 from regnb.runs.folder import Folder
@@ -31,7 +31,9 @@ def write_report(
     explorer = Explorer(choices[choices["mention"].isin(choices["mention"].unique()[:MAX_MENTIONS])], corpus)
     contents = (
         csv_bytes(table.join(summary.set_index("system")["signature"]).reset_index()),
-        latex_bytes(with_intervals(table)),
+        latex_bytes(
+            for_print(table, baseline).rename(columns=lambda name: LABELS.get(name, name).replace(" ", "\n", 1))
+        ),
         pdf_bytes(),
         csv_bytes(choices),
         *(results_bytes(rows, "regnb compare", settings) for rows in (scores, summary)),

@@ -49,6 +49,7 @@ class Run:
             self.settings |= inherited(self.settings, self._record[1])
         namespace.update({name: self.settings[name] for name in declared})
         self._folder = Folder(self.output, [notebook, self._saved_settings()])
+        self._folder.check()
         self._read: list[pd.DataFrame] = []
         self._latest: dict[str, Any] = {}
         report_progress()
@@ -121,19 +122,19 @@ class Run:
         """Write `name.jsonl` to the output folder, with the settings that made it: its own, if it was recorded."""
         made_by = table.attrs if any(table is read for read in self._read) else {}
         content = results_bytes(table, made_by.get("origin", origin), made_by.get("settings", self._saved_settings()))
-        self._folder.write({f"{name}.jsonl": content})
+        self._folder.write({f"{name}.jsonl": content}, keep=self.live)
 
     def export(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
         """Write a table for a paper, as `name.csv` and `name.tex`, and return it for display."""
         labelled = any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
         flat = table.reset_index() if labelled else table
-        self._folder.write({f"{name}.csv": csv_bytes(flat), f"{name}.tex": latex_bytes(table)})
+        self._folder.write({f"{name}.csv": csv_bytes(flat), f"{name}.tex": latex_bytes(table)}, keep=self.live)
         return table
 
     def export_choices(self, choices: pd.DataFrame, corpus: Corpus) -> None:
         """Write a corpus that was read from a table as `chosen-expressions.csv`, with a column for each system."""
         if corpus.path:
-            self._folder.write({"chosen-expressions.csv": choices_beside_rows(choices, corpus)})
+            self._folder.write({"chosen-expressions.csv": choices_beside_rows(choices, corpus)}, keep=self.live)
 
     def show(self, name: str) -> None:
         """Show the current figure, and write it as `name.pdf`."""

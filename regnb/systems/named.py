@@ -10,6 +10,7 @@ import pandas as pd
 from regnb.corpus.agos import RELEASED
 from regnb.errors import RegnbError
 from regnb.imports import is_import, load_object, with_method
+from regnb.records.mentions import look_up
 from regnb.records.outputs import read_expressions
 from regnb.settings import suggestion
 from regnb.stages import Stages, is_served
@@ -56,7 +57,10 @@ def systems_of(listed: Iterable[Any] | Mapping[str, Any], stages: Stages) -> dic
         for own, system in found.items():
             name = own if not label else str(label) if len(found) == 1 else f"{label}:{own}"
             if name == "human" and not _has_the_players_words(system, stages):
-                raise RegnbError("`human` is the players' row. Give your system another name, as in NAME=FILE.")
+                raise RegnbError(
+                    "`human` is the players' row, and these are not their words. Has the corpus changed? "
+                    "If this is a system of yours, give it another name, as in NAME=FILE."
+                )
             if name in systems and name != "human":
                 raise RegnbError(f"Two systems are called {name!r}. Give one another name, as in NAME=FILE.")
             systems[name] = NAMED[name](stages) if name == "human" else system
@@ -96,6 +100,8 @@ def _resolve(entry: Any, stages: Stages) -> Mapping[str, System]:
 
 def _has_the_players_words(system: System, stages: Stages) -> bool:
     """Our own `choices.csv` holds the players' rows too, and may be compared again."""
-    words = {mention.id: mention.expression.split() for mention in stages.corpus.mentions}
-    rows = system.table.itertuples() if isinstance(system, Written) else None
-    return rows is not None and all(words.get(row.mention) == str(row.expression).split() for row in rows)
+    if not isinstance(system, Written):
+        return False
+    rows = system.table[system.table["mention"].isin({mention.id for mention in stages.corpus.mentions})]
+    pairs = zip(look_up(stages.corpus.mentions, rows), rows["expression"], strict=True)
+    return len(rows) > 0 and all(mention.expression.split() == str(said).split() for mention, said in pairs)

@@ -141,3 +141,29 @@ def test_the_manuals_example_runs_as_a_plain_script(notebooks, tmp_path):
         ["ByName", "12"],
         ["always-it", "12"],
     ]
+
+
+def test_two_judges_of_one_class_give_two_signatures(corpus):
+    class Place:
+        def __init__(self, weights):
+            self.weights = weights
+
+        def weigh(self, questions):
+            return [self.weights] * len(questions)
+
+    first, second = (regnb.summarise(regnb.evaluate([], corpus, Place(w))).iloc[0] for w in ([1, 0], [0, 1]))
+    assert first["judge_accuracy"] != second["judge_accuracy"] and first["signature"] != second["signature"]
+
+
+@pytest.mark.parametrize(
+    ("answers", "message"),
+    [
+        (None, "answered 0 of 3"),
+        ([[1, 0]], "answered 1 of 3"),
+        ([[float("nan"), 0]] * 3, r"gave \[nan, 0\] at mention 1:1:1"),
+        *(([odd] * 3, "each of the 2 pictures") for odd in ([1], [1, 0, 0], 1, "dog3", [None, 1], {"dog3": 1})),
+    ],
+)
+def test_a_judge_that_does_not_weigh_every_picture(corpus, answers, message):
+    with pytest.raises(RegnbError, match=message):
+        regnb.evaluate([], corpus, type("Mine", (), {"weigh": lambda *_: answers}))
