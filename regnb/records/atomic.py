@@ -43,21 +43,17 @@ def check_writable(path: Path) -> None:
 
 
 @contextmanager
-def alone_in(folder: Path) -> Iterator[None]:
-    """Runs take turns to look at what is in a folder and to write there. A killed run holds nobody up."""
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(lock := folder / ".regnb.lock"):
-            try:
-                yield
-            finally:
-                with suppress(OSError):  # filelock starts again if the file that it waited for is gone
-                    lock.unlink()
+def alone_at(path: Path) -> Iterator[None]:
+    """Runs take turns to look at a file and to replace it. A killed run holds nobody up."""
+    with writing(path.parent):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_name(f".{path.name.lstrip('.')}.lock")):
+            yield
 
 
 def write_keeping(path: Path, content: bytes) -> None:
     """Write a file that people go on to edit. Anything else in its place moves to `NAME-earlier-N`."""
-    with alone_in(path.parent):
+    with alone_at(path):
         names = (path.with_stem(f"{path.stem}-earlier-{number}") for number in count(1))
         differs = path.is_file() and path.read_bytes() not in (b"", content)
         moves = {path: next(name for name in names if not name.exists())} if differs else {}

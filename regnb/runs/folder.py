@@ -12,7 +12,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from regnb.errors import RegnbError
-from regnb.records.atomic import alone_in, check_writable, write_files
+from regnb.records.atomic import alone_at, check_writable, write_files
 from regnb.records.cache import digest
 from regnb.records.tables import read_header
 
@@ -50,7 +50,7 @@ class Folder:
         """With `keep`, what an earlier execution of the same run wrote is also set aside, if it differs."""
         self.check(contents)
         new = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
-        with alone_in(self.path):
+        with alone_at(self.path / LIST):
             listed = self._listed()  # afresh, since another run may have come in between
             ours = listed.files if listed.run == self._run else {}
             replaceable = self._written if keep else ours

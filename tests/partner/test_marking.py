@@ -67,7 +67,7 @@ def mark(raw, tmp_path):
 
 def test_a_corrected_output_is_set_aside(mark, tmp_path, warnings):
     mark("I like the blue house"), mark()
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["marked.csv", "photos", "raw.csv"]
+    assert sorted(path.name for path in tmp_path.glob("[!.]*")) == ["marked.csv", "photos", "raw.csv"]
     for number, picture in enumerate([b"house1", b"boat1"], start=1):
         corrected = (tmp_path / "marked.csv").read_bytes().replace(b"house2", picture)
         (tmp_path / "marked.csv").write_bytes(corrected)
@@ -81,7 +81,7 @@ def test_marking_again_keeps_one_column_of_chances(mark):
     assert mark(table="marked.csv", output="twice.csv")[0] == once
 
 
-@pytest.mark.parametrize("name", ["a|b", "smile :)", 'the "blue" one', "(x"])
+@pytest.mark.parametrize("name", ["a|b", "smile :)", 'the "blue"', "(x"])
 def test_a_picture_of_any_name_gets_its_marks(mark, tmp_path, name):
     (tmp_path / "photos/house2.png").rename(tmp_path / f"photos/{name}.png")
     assert [(m.expression, m.target.id) for m in mark("I like the blue house")[1].targets] == [("the blue house", name)]

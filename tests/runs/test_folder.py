@@ -1,5 +1,6 @@
 import json
 import resource
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Barrier
@@ -15,7 +16,9 @@ def held(root):
     return {str(path.relative_to(root)): path.is_file() and path.read_bytes() for path in root.rglob("*")}
 
 
-def test_runs_that_write_at_once_each_end_up_whole(tmp_path):
+def test_runs_that_write_at_once_each_end_up_whole(tmp_path, monkeypatch):
+    write_bytes = Path.write_bytes
+    monkeypatch.setattr(Path, "write_bytes", lambda *given: time.sleep(0.01) or write_bytes(*given))  # a slow disk
     together, names = Barrier(8), [f"{number}.csv" for number in range(7)]
 
     def write(run):
