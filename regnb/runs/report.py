@@ -16,6 +16,7 @@ from regnb.records.tables import results_bytes
 from regnb.runs.folder import Folder
 
 FILES = ("table.csv", "table.tex", "figure.pdf", "choices.csv", "choices.jsonl", "summary.jsonl", "explorer.html")
+HEADINGS = {metric: label.replace(" ", "\n", 1) for metric, label in LABELS.items()}
 
 
 def write_report(
@@ -31,9 +32,7 @@ def write_report(
     explorer = Explorer(choices[choices["mention"].isin(choices["mention"].unique()[:MAX_MENTIONS])], corpus)
     contents = (
         csv_bytes(table.join(summary.set_index("system")["signature"]).reset_index()),
-        latex_bytes(
-            for_print(table, baseline).rename(columns=lambda name: LABELS.get(name, name).replace(" ", "\n", 1))
-        ),
+        latex_bytes(for_print(table, baseline).rename(columns=HEADINGS)),
         pdf_bytes(),
         csv_bytes(choices),
         *(results_bytes(rows, "regnb compare", settings) for rows in (scores, summary)),
