@@ -1,7 +1,9 @@
+import importlib.util
 import os
 import re
 import shutil
 from contextlib import closing
+from pathlib import Path
 from types import SimpleNamespace
 
 import pandas as pd
@@ -16,6 +18,14 @@ dialogue,speaker,text
 1,Ann,"=1+1 <script>document.title='ran'</script> {SAVEDID} $x$ \\"" é [<b>it</b>](dog3)"
 1,Bo,</script><img src=x onerror=document.title='ran'> [=HYPERLINK(1)](dog4)
 """
+
+
+@pytest.fixture(scope="session")
+def bench():
+    """The benchmark, for its server, its made-up study and its participants."""
+    spec = importlib.util.spec_from_file_location("bench", Path(__file__).parents[2] / "scripts/benchmark-study.py")
+    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    return module
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,6 @@ import pytest
 import regnb
 from regnb.cli import main
 from regnb.study import build_study
-from regnb.study.benchmark import made_up_study, running
 
 
 @pytest.fixture
@@ -32,10 +31,10 @@ def exported(study):
     return regnb.read_results(study.folder / "answers.jsonl")
 
 
-def test_from_consent_to_the_way_back_by_keyboard(page, study, recruiter, configure):
+def test_from_consent_to_the_way_back_by_keyboard(page, study, recruiter, configure, bench):
     configure(study, completion_code="DONE7", completion_url=recruiter + "/complete?cc={code}")
     chosen, highlighted = [], []
-    with running(study.folder) as (_, address):
+    with bench.running(study.folder) as (_, address):
         link = f"{address}?PROLIFIC_PID=5f0ann&STUDY_ID=6a1&SESSION_ID=7b2"
         page.goto(link)
         with page.expect_navigation():
@@ -70,10 +69,13 @@ def test_from_consent_to_the_way_back_by_keyboard(page, study, recruiter, config
     assert paid.participant == answers["participant"][0]
 
 
-def test_on_a_phone_without_scripts(browser, tmp_path):
-    study = made_up_study(tmp_path, messages=12)
+def test_on_a_phone_without_scripts(browser, tmp_path, bench):
+    study = bench.made_up_study(tmp_path, messages=12)
     phone = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
-    with running(study.folder) as (_, address), browser.new_context(java_script_enabled=False, **phone) as context:
+    with (
+        bench.running(study.folder) as (_, address),
+        browser.new_context(java_script_enabled=False, **phone) as context,
+    ):
         page = context.new_page()
         page.goto(address)
         page.get_by_role("button", name="I agree").tap()
@@ -89,9 +91,9 @@ def test_on_a_phone_without_scripts(browser, tmp_path):
     assert len(exported(study)) == 9
 
 
-def test_dialogue_stays_text_in_the_page_and_the_csv(page, hostile, tmp_path):
+def test_dialogue_stays_text_in_the_page_and_the_csv(page, hostile, tmp_path, bench):
     study = build_study(regnb.human(hostile.targets), hostile, tmp_path / "study")
-    with running(study.folder) as (_, address):
+    with bench.running(study.folder) as (_, address):
         page.goto(address)
         page.get_by_role("button", name="I agree").click()
         for count in (1, 2):

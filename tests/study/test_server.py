@@ -7,24 +7,23 @@ from contextlib import closing
 from http.client import HTTPException
 
 from regnb.cli import main
-from regnb.study.benchmark import Participant, made_up_study, measure, running
 from regnb.study.store import Store
 
 
-def test_a_kill_loses_no_acknowledged_answer_and_everyone_can_go_on(tmp_path):
-    study = made_up_study(tmp_path, messages=40)
-    with running(study.folder) as (server, address), ThreadPoolExecutor(8) as threads:
+def test_a_kill_loses_no_acknowledged_answer_and_everyone_can_go_on(tmp_path, bench):
+    study = bench.made_up_study(tmp_path, messages=40)
+    with bench.running(study.folder) as (server, address), ThreadPoolExecutor(8) as threads:
         assert address.startswith("http://127.0.0.1:")
-        people = [Participant(address, f"p{number}") for number in range(8)]
+        people = [bench.Participant(address, f"p{number}") for number in range(8)]
         working = [threads.submit(person.take_part) for person in people]
         while not all(person.acknowledged for person in people) and not any(work.done() for work in working):
             time.sleep(0.005)
         server.kill()
     assert any(isinstance(work.exception(), OSError | HTTPException) for work in working)
 
-    with running(study.folder) as (_, address):
+    with bench.running(study.folder) as (_, address):
         for person in people:
-            Participant(address, person.name).take_part()
+            bench.Participant(address, person.name).take_part()
     with closing(Store(study)) as store:
         stored = {s.person: [answer.picture for answer in s.answers.values()] for s in store.sittings()}
     for person in people:
@@ -32,8 +31,8 @@ def test_a_kill_loses_no_acknowledged_answer_and_everyone_can_go_on(tmp_path):
         assert len(stored[person.name]) == 31
 
 
-def test_fifty_at_once_lose_nothing(study):
-    report = measure(study, participants=50, pause=0)
+def test_fifty_at_once_lose_nothing(study, bench):
+    report = bench.measure(study, participants=50, pause=0)
     assert report["lost"] == 0 and report["answers"] >= 50 * 4
 
 

@@ -8,7 +8,6 @@ import pytest
 
 import regnb
 from regnb.study import build_study
-from regnb.study.benchmark import made_up_study, running
 from regnb.study.export import export_answers
 from regnb.study.store import Store
 
@@ -16,16 +15,16 @@ TASK = "You are planning a long journey, and can take one of these along. Which 
 
 
 @pytest.fixture(scope="module")
-def served(tmp_path_factory):
+def served(tmp_path_factory, bench):
     """One dialogue over nine pictures, with much to read before the second of its three questions."""
     folder = tmp_path_factory.mktemp("visits")
-    made_up_study(folder, messages=2)
+    bench.made_up_study(folder, messages=2)
     texts = ["[this](1)", *["some more talk"] * 30, "[that](2)", "[it](3)"]
     pd.DataFrame({"dialogue": 1, "speaker": "A", "task": TASK, "text": texts}).to_csv(folder / "one.csv", index=False)
     corpus = regnb.load_corpus(folder / "one.csv")
     study = build_study(regnb.human(corpus.targets), corpus, folder / "one", wording=True)
     (study.folder / "consent.md").write_text("Write to lab@example.org")
-    with running(study.folder) as (_, address):
+    with bench.running(study.folder) as (_, address):
         yield SimpleNamespace(study=study, address=address)
 
 

@@ -9,7 +9,6 @@ import pytest
 import regnb
 from regnb.study import build_study, outcomes, screen, simulate_answers, spread
 from regnb.study.app import create_app
-from regnb.study.benchmark import running
 from regnb.study.export import export_answers
 from regnb.study.limesurvey import write_surveys
 from regnb.study.store import Store
@@ -24,9 +23,9 @@ def exported(study, *surveys):
     return regnb.read_results(export_answers(study, surveys)["table"])
 
 
-def test_both_questions_by_keyboard(page, study):
+def test_both_questions_by_keyboard(page, study, bench):
     said = []
-    with running(study.folder) as (_, address):
+    with bench.running(study.folder) as (_, address):
         page.goto(address)
         assert "Untrue of the picture" in page.locator("main").inner_text()
         page.get_by_role("button", name="I agree").click()

@@ -1,4 +1,4 @@
-"""Many participants at once against a real server: `python -m regnb.study.benchmark`."""
+"""Many participants at once against a real `regnb study serve`. The study's tests use its parts."""
 
 import argparse
 import json
