@@ -58,6 +58,7 @@ class Participant:
         self.seconds: list[float] = []
         self._connection = HTTPConnection(urlsplit(address).netloc, timeout=60)
         self._cached: set[str] = set()
+        self._cookie: dict[str, str] = {}
 
     def take_part(self, pause: float = 0) -> None:
         """`pause` is the mean time between seeing a question and answering it."""
@@ -81,10 +82,13 @@ class Participant:
     def _request(self, path: str, form: dict[str, str] | None = None) -> str:
         """The page, or where the server redirects to."""
         start = time.perf_counter()
-        self._connection.request("POST" if form else "GET", f"/{path}", urlencode(form or {}), FORM if form else {})
+        headers = self._cookie | (FORM if form else {})
+        self._connection.request("POST" if form else "GET", f"/{path}", urlencode(form or {}), headers)
         response = self._connection.getresponse()
         body = response.read()
         self.seconds.append(time.perf_counter() - start)
+        if cookie := response.getheader("Set-Cookie"):
+            self._cookie = {"Cookie": cookie.partition(";")[0]}
         if response.status >= 400:
             raise RegnbError(f"The server answered {response.status} to /{path}.")
         return response.getheader("Location") or body.decode(errors="replace")

@@ -30,6 +30,13 @@ def serve(args: argparse.Namespace) -> Report:
     return {"study": args.study}
 
 
+def links(args: argparse.Namespace) -> Report:
+    from regnb.study import Study
+    from regnb.study.links import personal_links
+
+    return {"links": personal_links(Study(args.study).plan.secret, args.address, args.names)}
+
+
 def limesurvey(args: argparse.Namespace) -> Report:
     from regnb.study import Study
     from regnb.study.limesurvey import write_surveys
@@ -43,6 +50,12 @@ def export(args: argparse.Namespace) -> Report:
     from regnb.study.export import export_answers
 
     return export_answers(Study(args.study), args.limesurvey)
+
+
+def withdraw(args: argparse.Namespace) -> Report:
+    from regnb.study import Study, withdrawal
+
+    return withdrawal.withdraw(Study(args.study), args.reference)
 
 
 def add_commands(commands: Any) -> None:
@@ -64,6 +77,11 @@ def add_commands(commands: Any) -> None:
     sub.add_argument("--host", default="127.0.0.1", help="default: %(default)s, which only this machine can reach")
     sub.add_argument("--port", type=int, default=8000, help="default: %(default)s")
 
+    sub = command(steps, links, "Print personal links, which work in any browser.")
+    sub.add_argument("study", help="the study's folder")
+    sub.add_argument("names", nargs="+", metavar="NAME", help="one for each person, of letters, digits and _.@+-")
+    sub.add_argument("--address", required=True, metavar="URL", help="where participants reach the study")
+
     sub = command(steps, limesurvey, "Write the study as LimeSurvey import files.")
     sub.add_argument("study", help="the study's folder")
     sub.add_argument("--pictures-url", metavar="URL", help="where the pictures are (default: each survey's resources)")
@@ -79,3 +97,7 @@ def add_commands(commands: Any) -> None:
         metavar="FILE",
         help="exported responses to add",
     )
+
+    sub = command(steps, withdraw, "Delete one participant from the answers and their export, for good.")
+    sub.add_argument("study", help="the study's folder")
+    sub.add_argument("reference", help="the one that they were shown, or their `participant` in the export")

@@ -9,21 +9,23 @@ import re
 import secrets
 import sqlite3
 from typing import Any
+from urllib.parse import urlencode
 
-from flask import Flask, Response, abort, redirect, request, send_from_directory
+from flask import Flask, Response, abort, after_this_request, redirect, request, send_from_directory
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
+from regnb.errors import RegnbError
 from regnb.study.answers import Sitting, pseudonyms
 from regnb.study.folder import PICTURES, Study
+from regnb.study.links import read_link
 from regnb.study.pages import STATIC, render
 from regnb.study.plan import WORDINGS
 from regnb.study.store import Progress, Store, Visitor
 from regnb.study.texts import read_texts
 
 COOKIE, COOKIE_SECONDS = "regnb-browser", 90 * 24 * 3600
-ID = re.compile(r"[\w.@+-]{0,100}")
-BROWSER = re.compile(r"[0-9a-f]{32}")
+RANDOM = re.compile(r"[0-9a-f]{32}")
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",  # a sitting's address is its key
@@ -45,49 +47,53 @@ def create_app(study: Study, store: Store) -> Flask:
     app.config["SEND_FILE_MAX_AGE_DEFAULT"] = 3600
 
     def page(template: str, **values: Any) -> str:
-        token = (request.view_args or {}).get("token")
-        about = f"about-{token}" if token and store.progress(token) else "about"
-        return render(template, title=settings.title, texts=texts, about=about, **values)
+        return render(template, title=settings.title, texts=texts, **{"about": _about()} | values)
 
     def notice(text: str, status: int = 200) -> ResponseReturnValue:
-        return render("notice.html", title=settings.title, about="about", text=text), status
+        return page("notice.html", text=text, about="about" if status == 404 else _about()), status
 
     def reference(progress: Progress) -> str:
         """What the export calls the sitting, for someone who writes to the researcher."""
         sitting = Sitting(str(progress.sitting), progress.questionnaire.code, progress.person, progress.platform, {})
         return pseudonyms(study, sitting)["sitting"]
 
-    def progress_of(token: str) -> Progress:
-        return store.progress(token) or abort(404)
+    def opened(token: str) -> Progress:
+        """Whoever has a sitting's address may open it, and their browser is known from then on."""
+        progress = store.progress(token) or abort(404)
+        store.admit(progress, _keep(_browser()))
+        return progress
+
+    def arrival() -> tuple[Visitor, Progress | None]:
+        """Who has come, and the last sitting that may be theirs."""
+        visitor = read_link(study.plan.secret, request.query_string.decode(errors="replace"), _browser())
+        return visitor, next((earlier for earlier in store.earlier(visitor) if earlier.sitting > visitor.after), None)
 
     @app.get("/")
     def welcome() -> ResponseReturnValue:
-        visitor = _visitor()
-        earlier = store.latest(visitor)
+        visitor, earlier = arrival()
         if earlier and not visitor.person:  # in a lab, the next person sits at the same browser
-            return page("whose.html", earlier=earlier)
+            return page("whose.html", sittings=store.earlier(visitor))
         if token := store.find(visitor):
             return redirect(f"sitting-{token}", 303)
-        return page("welcome.html", browser=visitor.browser, earlier=earlier, done=store.has_seen_all(visitor.person))
+        done = store.has_seen_all(visitor.person)
+        return page("welcome.html", form=secrets.token_hex(16), earlier=earlier, done=done)
 
     @app.post("/")
     def consent() -> ResponseReturnValue:
-        visitor = _visitor()
+        visitor, earlier = arrival()
         if request.form.get("consent") != "yes":
-            earlier = store.latest(visitor)
             return page("declined.html", earlier=earlier, reference=reference(earlier)) if earlier else notice(DECLINED)
-        if not (token := store.start(visitor, 60 * settings.abandoned_after_minutes)):
-            return welcome()
-        response = redirect(f"sitting-{token}", 303)
-        response.set_cookie(COOKIE, visitor.browser, max_age=COOKIE_SECONDS, httponly=True, samesite="Lax")
-        return response
+        if not (token := store.start(visitor, 60 * settings.abandoned_after_minutes, request.form.get("browser", ""))):
+            return redirect(f"./?{request.query_string.decode(errors='replace')}", 303)
+        _keep(visitor.browser)
+        return redirect(f"sitting-{token}", 303)
 
     @app.get("/sitting-<token>")
     def question(token: str) -> ResponseReturnValue:
-        progress = progress_of(token)
+        progress = opened(token)
         if progress.finished:
             address = settings.way_back(prolific=progress.platform == "prolific")
-            return page("finished.html", code=settings.completion_code, address=address)
+            return page("finished.html", code=settings.completion_code, address=address, reference=reference(progress))
         questionnaire, number = progress.questionnaire, progress.answered
         step = questionnaire.steps[number]
         order = list(step.pictures)
@@ -100,11 +106,13 @@ def create_app(study: Study, store: Store) -> Flask:
     @app.get("/about")
     @app.get("/about-<token>")
     def about(token: str | None = None) -> ResponseReturnValue:
-        return page("about.html", token=token, reference=token and reference(progress_of(token)))
+        if token:
+            return page("about.html", back=f"sitting-{token}", reference=reference(opened(token)))
+        return page("about.html", back="from" in request.args and f"./?{request.args['from']}", reference="")
 
     @app.post("/sitting-<token>")
     def answer(token: str) -> ResponseReturnValue:
-        progress = progress_of(token)
+        progress = store.progress(token) or abort(404)
         # Any other step's form comes from a second click or an old tab.
         if not progress.finished and request.form.get("step") == str(progress.answered + 1):
             step = progress.questionnaire.steps[progress.answered]
@@ -129,6 +137,10 @@ def create_app(study: Study, store: Store) -> Flask:
         lost = "There is no such page. Please open the link that you were given again."
         return notice(lost if error.code == 404 else str(error.description), error.code or 500)
 
+    @app.errorhandler(RegnbError)
+    def explain(error: RegnbError) -> ResponseReturnValue:
+        return notice(str(error), 400)
+
     @app.errorhandler(sqlite3.Error)
     def apologise(error: sqlite3.Error) -> ResponseReturnValue:
         logger.error("The database in %s failed: %s.", study.folder, error)
@@ -143,15 +155,22 @@ def create_app(study: Study, store: Store) -> Flask:
     return app
 
 
-def _visitor() -> Visitor:
-    given = {name.lower(): value.strip().lower() for name, value in request.args.items()}
-    ids = {name: given.get(name, "") for name in ("prolific_pid", "participant", "study_id", "session_id")}
-    if faulty := [name for name, value in ids.items() if not ID.fullmatch(value)]:
-        abort(400, f"The {faulty[0].upper()} in this link is not an id. Please tell the person who sent it to you.")
-    # The consent form carries the value that the cookie will have, so a double click starts one sitting.
+def _about() -> str:
+    """The address of the instructions and contact, with a way back to this page."""
+    token = (request.view_args or {}).get("token")
+    return f"about-{token}" if token else "about?" + urlencode({"from": request.query_string})
+
+
+def _browser() -> str:
+    # A new browser's cookie takes the random value in the consent form, so that both clicks of a double one agree.
     known = request.cookies.get(COOKIE) or request.form.get("browser", "")
-    browser = known if BROWSER.fullmatch(known) else secrets.token_hex(16)
-    platform = "prolific" if ids["prolific_pid"] else "web"
-    person = ids["prolific_pid"] or ids["participant"]
-    after = int(given["after"]) if not person and re.fullmatch("[0-9]{1,9}", given.get("after", "")) else 0
-    return Visitor(browser, person, platform, ids["study_id"], ids["session_id"], after)
+    return known if RANDOM.fullmatch(known) else secrets.token_hex(16)
+
+
+def _keep(browser: str) -> str:
+    @after_this_request
+    def set_cookie(response: Response) -> Response:
+        response.set_cookie(COOKIE, browser, max_age=COOKIE_SECONDS, httponly=True, samesite="Lax")
+        return response
+
+    return browser

@@ -1,12 +1,13 @@
 """Who has which questionnaire, and their answers, in SQLite."""
 
+import hashlib
 import random
 import secrets
 import sqlite3
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 
@@ -32,8 +33,17 @@ _SECOND = (
         sitting INTEGER NOT NULL, step INTEGER NOT NULL, wording TEXT NOT NULL, PRIMARY KEY (sitting, step),
         FOREIGN KEY (sitting, step) REFERENCES answers) WITHOUT ROWID""",
 )
-MIGRATIONS = (_FIRST, _SECOND)
+_THIRD = (
+    # The browsers that a sitting has been opened in, beside the one in which it began.
+    """CREATE TABLE browsers (
+        browser TEXT NOT NULL, sitting INTEGER NOT NULL REFERENCES sittings,
+        PRIMARY KEY (browser, sitting)) WITHOUT ROWID""",
+    # A sitting's reference comes from its id, which must therefore never go to anyone else.
+    "CREATE TABLE withdrawn (id INTEGER PRIMARY KEY)",
+)
+MIGRATIONS = (_FIRST, _SECOND, _THIRD)
 VERSION = len(MIGRATIONS)
+_IN_BROWSER = "(browser = :browser OR id IN (SELECT sitting FROM browsers WHERE browser = :browser))"
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,8 @@ class Visitor:
     session_id: str = ""
     after: int = 0
     """The last sitting in this browser that the visitor said is someone else's."""
+    proven: bool = False
+    """Whether they came by their personal link."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +68,8 @@ class Progress:
     answered: int
     token: str
     person: str
+    minutes: int
+    """Since it began."""
 
     @property
     def finished(self) -> bool:
@@ -90,58 +104,96 @@ class Store:
             self._database.close()
 
     def find(self, visitor: Visitor) -> str | None:
-        """The token of the visitor's sitting."""
+        """The token of the visitor's sitting. Without an id, nothing says which is theirs."""
         with self._lock:
             return self._find(visitor)
 
-    def latest(self, visitor: Visitor) -> Progress | None:
-        """The last sitting under the visitor's id or, without one, in their browser. It may not be theirs to open."""
-        column = "person" if visitor.person else "browser"
+    def earlier(self, visitor: Visitor) -> list[Progress]:
+        """The sittings under the visitor's id or, without one, in their browser, the newest first.
+
+        They may not be the visitor's to open.
+        """
+        which = "person = :person" if visitor.person else _IN_BROWSER
         with self._lock:
-            row = self._database.execute(
-                f"SELECT token FROM sittings WHERE {column} = :{column} AND id > :after ORDER BY id DESC",
-                asdict(visitor),
-            ).fetchone()
-        return self.progress(row[0]) if row else None
+            rows = self._database.execute(
+                f"SELECT token FROM sittings WHERE {which} ORDER BY id DESC", asdict(visitor)
+            ).fetchall()
+        return [progress for [token] in rows if (progress := self.progress(token))]
+
+    def admit(self, progress: Progress, browser: str) -> None:
+        """Let a browser that has opened a sitting find it again."""
+        with self._transaction() as database:
+            database.execute(
+                f"INSERT INTO browsers SELECT :browser, id FROM sittings WHERE id = :id AND NOT {_IN_BROWSER}",
+                {"browser": browser, "id": progress.sitting},
+            )
 
     def has_seen_all(self, person: str) -> bool:
         with self._lock:
             return not self._fresh(person)
 
-    def start(self, visitor: Visitor, patience: float) -> str | None:
-        """The token of the visitor's sitting, begun now if need be; None if they have seen every image set.
+    def start(self, visitor: Visitor, patience: float, form: str = "") -> str | None:
+        """The token of the visitor's sitting, begun now if need be.
 
+        It is None if they have seen every image set, or have no id and must first say whether a sitting is theirs.
         A sitting that has been idle for `patience` seconds no longer holds its questionnaire.
+        `form` is a random value in the consent form, by which a double click starts one sitting.
         """
+        token = hashlib.sha256(form.encode()).hexdigest()[:32] if form and not visitor.person else secrets.token_hex(16)
+        values = asdict(visitor) | {"token": token, "now": self._clock()}
         with self._transaction() as database:
-            if token := self._find(visitor):
-                return token
+            if found := self._find(visitor):
+                return found
+            if not visitor.person and (
+                other := database.execute(
+                    "SELECT token = :token AND id NOT IN (SELECT sitting FROM answers) FROM sittings "
+                    f"WHERE token = :token OR id > :after AND {_IN_BROWSER} ORDER BY id DESC",
+                    values,
+                ).fetchone()
+            ):
+                return token if other[0] else None
             if not (code := self._neediest(visitor.person, patience)):
                 return None
-            token = secrets.token_hex(16)
             database.execute(
-                "INSERT INTO sittings VALUES "
-                "(NULL, :token, :code, :person, :platform, :study_id, :session_id, :browser, :now)",
-                asdict(visitor) | {"token": token, "code": code, "now": self._clock()},
+                "INSERT INTO sittings "
+                "SELECT max(id) + 1, :token, :code, :person, :platform, :study_id, :session_id, :browser, :now "
+                "FROM (SELECT id FROM sittings UNION ALL SELECT id FROM withdrawn)",
+                values | {"code": code},
             )
             return token
 
     def progress(self, token: str) -> Progress | None:
         with self._lock:
             row = self._database.execute(
-                "SELECT id, questionnaire, platform, (SELECT count(*) FROM answers WHERE sitting = id), token, person "
-                "FROM sittings WHERE token = ?",
-                [token],
+                "SELECT id, questionnaire, platform, (SELECT count(*) FROM answers WHERE sitting = id), token, person, "
+                "CAST((? - started) / 60 AS INTEGER) FROM sittings WHERE token = ?",
+                [self._clock(), token],
             ).fetchone()
         return Progress(row[0], self._study.questionnaires[row[1]], *row[2:]) if row else None
 
     def answer(self, progress: Progress, picture: str, wording: str | None = None) -> None:
         """Answer the next step. Of two answers to one step, the first stands."""
         step = progress.questionnaire.steps[progress.answered]
-        row = progress.sitting, progress.answered, picture, step.check and picture != step.target, self._clock()
+        row = progress.answered, picture, step.check and picture != step.target, self._clock(), progress.sitting
         with self._transaction() as database:
-            if database.execute("INSERT OR IGNORE INTO answers VALUES (?, ?, ?, ?, ?)", row).rowcount and wording:
-                database.execute("INSERT INTO wordings VALUES (?, ?, ?)", [*row[:2], wording])
+            # The sitting may have been withdrawn meanwhile.
+            insert = "INSERT OR IGNORE INTO answers SELECT id, ?, ?, ?, ? FROM sittings WHERE id = ?"
+            if database.execute(insert, row).rowcount and wording:
+                database.execute("INSERT INTO wordings VALUES (?, ?, ?)", [progress.sitting, row[0], wording])
+
+    def withdraw(self, sittings: Sequence[Sitting]) -> None:
+        """Delete all but their numbers, from the file's unused space and its log too."""
+        ids = [[int(sitting.id)] for sitting in sittings]
+        try:
+            with self._transaction() as database:
+                for table in ("wordings", "answers", "browsers"):
+                    database.executemany(f"DELETE FROM {table} WHERE sitting = ?", ids)
+                database.executemany("DELETE FROM sittings WHERE id = ?", ids)
+                database.executemany("INSERT OR IGNORE INTO withdrawn VALUES (?)", ids)
+            with self._lock:
+                self._database.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+        except sqlite3.Error as error:
+            raise RegnbError(f"{self._study.folder / DATABASE}: {error}.") from error
 
     def sittings(self) -> list[Sitting]:
         with self._transaction() as database:
@@ -169,17 +221,17 @@ class Store:
             yield database
 
     def _find(self, visitor: Visitor) -> str | None:
-        # A person's id is no secret, so going on with a sitting also takes its session id or its browser.
+        # A person's id is no secret, so going on also takes their personal link, the session id or the browser.
         rows = self._database.execute(
             "SELECT token, questionnaire, (SELECT count(*) FROM answers WHERE sitting = id), "
-            "  :person != '' AND :session_id != '' AND session_id = :session_id AS same_session "
-            "FROM sittings WHERE person = :person AND id > :after AND (same_session OR browser = :browser) "
+            "  :session_id != '' AND session_id = :session_id AS same_session "
+            f"FROM sittings WHERE person = :person AND person != '' AND (:proven OR same_session OR {_IN_BROWSER}) "
             "ORDER BY same_session DESC, id DESC",
             asdict(visitor),
         ).fetchall()
         for token, code, answered, same_session in rows:
             # A new session id asks for a new questionnaire, once the last is finished and if there is one.
-            asks_anew = visitor.person and visitor.session_id and not same_session
+            asks_anew = visitor.session_id and not same_session
             if not (asks_anew and answered == len(self._study.questionnaires[code].steps)):
                 return token
         return rows[0][0] if rows and not self._fresh(visitor.person) else None

@@ -1,6 +1,7 @@
 """The three files in a study's folder that are the researcher's to edit."""
 
 import logging
+import re
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,6 +41,11 @@ class Texts:
     instructions: str
     """HTML, like `consent`."""
     consent: str
+
+    @property
+    def contact(self) -> str:
+        """The paragraphs of the consent that hold an e-mail address, or all of it if none does."""
+        return "".join(part for part in re.findall(r"(?s)<p>.*?</p>", self.consent) if "@" in part) or self.consent
 
 
 def default_texts(wording: bool = False) -> dict[str, str]:

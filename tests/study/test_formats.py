@@ -11,7 +11,7 @@ import regnb
 from regnb.cli import main
 from regnb.study import Study, screen
 from regnb.study.app import create_app
-from regnb.study.store import Store
+from regnb.study.store import Store, Visitor
 
 STORED = Path(__file__).parents[1] / "stored" / "study-1"
 
@@ -21,7 +21,7 @@ def folder(tmp_path):
     return shutil.copytree(STORED, tmp_path / "stored")
 
 
-@pytest.mark.parametrize("version", ["study-1", "study-2"])
+@pytest.mark.parametrize("version", ["study-1", "study-2", "study-3"])
 def test_the_study_and_its_database_export_the_stored_table(version, tmp_path):
     folder = shutil.copytree(STORED.with_name(version), tmp_path / version)
     stored = regnb.read_results(folder / "answers.jsonl")
@@ -39,7 +39,14 @@ def test_an_unfinished_sitting_goes_on_in_the_migrated_database(folder):
         client.post(page.request.path, data={"step": 2, "picture": "b3403daf72b2.jpg"})
         assert [len(sitting.answers) for sitting in store.sittings()] == [3, 3, 2]
     with closing(sqlite3.connect(folder / "answers.sqlite")) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+        assert database.execute("PRAGMA user_version").fetchone() == (3,)
+
+
+def test_a_second_browser_and_a_withdrawal_are_remembered(tmp_path):
+    study = Study(shutil.copytree(STORED.with_name("study-3"), tmp_path / "study"))
+    with closing(Store(study)) as store:
+        assert store.progress(store.find(Visitor("b" * 32, "p2"))).answered == 1
+        assert store.progress(store.start(Visitor("", "new"), 60)).sitting == 5
 
 
 def test_a_study_without_answers_exports_an_empty_table(study):
@@ -63,7 +70,7 @@ def test_a_newer_foreign_or_damaged_database(folder, study):
     with pytest.raises(regnb.RegnbError, match="another study"):
         Store(study)
     with closing(sqlite3.connect(folder / "answers.sqlite")) as database:
-        database.execute("PRAGMA user_version = 3")
+        database.execute("PRAGMA user_version = 4")
     with pytest.raises(regnb.RegnbError, match="Upgrade regnb"):
         Store(Study(folder))
     (folder / "answers.sqlite").write_text("something else" * 100)

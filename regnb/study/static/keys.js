@@ -3,7 +3,8 @@ const choices = document.querySelectorAll("input[name=picture]");
 const wordings = [...document.querySelectorAll("input[name=wording]")];
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.altKey || event.metaKey) return;
+  // An enlarged picture hides the form, and nothing may be chosen unseen.
+  if (event.ctrlKey || event.altKey || event.metaKey || document.querySelector("dialog[open]")) return;
   const arrow = event.key.startsWith("Arrow") && event.target === document.body;
   const rating = wordings.find((wording) => wording.value[0] === event.key.toLowerCase());
   const choice = arrow ? choices[0] : /^[1-9]$/.test(event.key) ? choices[event.key - 1] : rating;

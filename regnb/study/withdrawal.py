@@ -1,0 +1,63 @@
+"""Removing one participant from a study's database and its export."""
+
+import logging
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from regnb.corpus.files import tidy
+from regnb.corpus.sheets import read_lines, read_sheet
+from regnb.errors import RegnbError
+from regnb.records.atomic import write_files
+from regnb.records.tables import read_results, results_bytes
+from regnb.study.answers import pseudonyms
+from regnb.study.export import ANSWERS, PRIVATE
+from regnb.study.folder import Study
+from regnb.study.losses import WHO
+from regnb.study.store import DATABASE, Store
+
+logger = logging.getLogger("regnb")
+
+
+def withdraw(study: Study, reference: str) -> dict[str, Any]:
+    """Remove every sitting of the participant who has this pseudonym, or a sitting with it.
+
+    The export is edited, not made again, so it needs no LimeSurvey file and keeps the user's own columns.
+    """
+    reference, answers = tidy(reference).lower().rstrip("."), study.folder / ANSWERS
+    exports = [path for path in (answers, answers.with_suffix(".csv"), study.folder / PRIVATE) if path.exists()]
+    with ExitStack() as stack:
+        store = stack.enter_context(closing(Store(study))) if (study.folder / DATABASE).exists() else None
+        stored = {tuple(pseudonyms(study, s).values()): s for s in (store.sittings() if store else ())}
+        known = {*stored, *(who for path in exports for who in _listed(path))}
+        if not (participant := next((who[0] for who in known if reference in who), None)):
+            raise RegnbError(
+                f"{study.folder} has no participant or sitting {reference!r}. Nothing was changed. "
+                f"{PRIVATE} has each id's pseudonyms."
+            )
+        theirs = {who for who in known if who[0] == participant}
+        # The export goes first: if this is cut off, the database still knows the reference.
+        write_files({path: _without(path, participant) for path in exports})
+        if store:
+            store.withdraw([stored[who] for who in theirs & stored.keys()])
+    if theirs - stored.keys():
+        logger.warning("Delete their responses in LimeSurvey and its files too, or the next export brings them back.")
+    return {"participant": participant, "sittings": len(theirs), "exports": len(exports)}
+
+
+def _listed(path: Path) -> set[tuple[str, ...]]:
+    rows = read_results(path).to_dict("records") if path.suffix == ".jsonl" else dict(read_sheet(path, WHO)).values()
+    return {tuple(row[name] for name in WHO) for row in rows if all(map(row.get, WHO))}
+
+
+def _without(path: Path, participant: str) -> bytes:
+    if path.suffix == ".jsonl":
+        table = read_results(path)
+        return results_bytes(table[table["participant"] != participant], **table.attrs)
+    lines = list(read_lines(path, WHO))
+    if not lines:
+        return path.read_bytes()
+    rows = [lines[0].header, *(line.cells for line in lines if participant not in map(tidy, line.cells))]
+    return pd.DataFrame(rows).to_csv(index=False, header=False).encode()
