@@ -45,7 +45,8 @@ class Texts:
     @property
     def contact(self) -> str:
         """The paragraphs of the consent that hold an e-mail address, or all of it if none does."""
-        return "".join(part for part in re.findall(r"(?s)<p>.*?</p>", self.consent) if "@" in part) or self.consent
+        paragraphs = re.findall(r"(?s)<(?:p|li)>(?!\s*<p>)(.*?)(?:</p>|</li>|<[ou]l)", self.consent)
+        return "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs if "@" in paragraph) or self.consent
 
 
 def default_texts(wording: bool = False) -> dict[str, str]:

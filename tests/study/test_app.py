@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from regnb.study.app import create_app
+from regnb.study.texts import read_texts
 
 ANN = "/?PROLIFIC_PID=ann&STUDY_ID=study1&SESSION_ID=session1"
 
@@ -168,6 +169,18 @@ def test_a_link_with_an_unfilled_placeholder_says_so(app):
 def test_the_researchers_texts_are_shown(study, store):
     (study.folder / "consent.md").write_text("Ask **us** <script>", encoding="utf-8-sig")
     assert "<p>Ask <strong>us</strong> &lt;script&gt;</p>" in create_app(study, store).test_client().get("/").text
+
+
+@pytest.mark.parametrize(
+    ("consent", "contact"),
+    [
+        ("Terms\n\n- Age\n- Us: a@b.org\n\nEthics: c@d.org", "<p>Us: a@b.org</p><p>Ethics: c@d.org</p>"),
+        ("Terms\n\nRing 123", "<p>Terms</p>\n<p>Ring 123</p>\n"),
+    ],
+)
+def test_the_contact_is_quoted_from_the_consent(study, consent, contact):
+    (study.folder / "consent.md").write_text(consent)
+    assert read_texts(study.folder).contact == contact
 
 
 def test_an_answer_that_cannot_be_saved_is_not_acknowledged(app, study, store):
