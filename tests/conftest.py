@@ -2,6 +2,7 @@ import logging
 import os
 import shutil
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -64,6 +65,17 @@ def released(agos):
 @pytest.fixture(scope="session")
 def notebooks():
     return Path(__file__).parents[1] / "notebooks"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not path and not os.environ.get("CI"):
+        pytest.skip("no chromium, chromium-browser or google-chrome is on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=path)) as chromium:
+        yield chromium
 
 
 @pytest.fixture

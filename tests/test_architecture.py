@@ -20,10 +20,10 @@ LAYERS = [
     {"best", "partner", "stages"},
     {"judges"},
     {"scoring", "systems"},
-    {"plots", "explorer"},
+    {"plots", "explorer", "pages"},
     {"runs"},
     {"games"},
-    {"study", "situated"},
+    {"study", "play", "situated"},
     {"speed", "cli", "__init__"},
 ]
 

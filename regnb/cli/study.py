@@ -24,15 +24,15 @@ def build(args: argparse.Namespace) -> Report:
 
 def serve(args: argparse.Namespace) -> Report:
     with needs_extra("study"):
-        from regnb.study import Study, server
+        from regnb.study import Study, app
 
-    server.serve(Study(args.study), args.host, args.port)
+    app.serve(Study(args.study), args.host, args.port)
     return {"study": args.study}
 
 
 def links(args: argparse.Namespace) -> Report:
+    from regnb.pages.visits.links import personal_links
     from regnb.study import Study
-    from regnb.study.links import personal_links
 
     return {"links": personal_links(Study(args.study).plan.secret, args.address, args.names)}
 
@@ -58,6 +58,16 @@ def withdraw(args: argparse.Namespace) -> Report:
     return withdrawal.withdraw(Study(args.study), args.reference)
 
 
+def add_address(sub: argparse.ArgumentParser) -> None:
+    sub.add_argument("--host", default="127.0.0.1", help="default: %(default)s, which only this machine can reach")
+    sub.add_argument("--port", type=int, default=8000, help="default: %(default)s")
+
+
+def add_names(sub: argparse.ArgumentParser) -> None:
+    sub.add_argument("names", nargs="+", metavar="NAME", help="one for each person, of letters, digits and _.@+-")
+    sub.add_argument("--address", required=True, metavar="URL", help="where participants reach the study")
+
+
 def add_commands(commands: Any) -> None:
     about = "Run a human evaluation."
     steps = commands.add_parser("study", help=about, description=about).add_subparsers(required=True, metavar="STEP")
@@ -74,13 +84,11 @@ def add_commands(commands: Any) -> None:
 
     sub = command(steps, serve, "Run the study as a web app.")
     sub.add_argument("study", help="the study's folder")
-    sub.add_argument("--host", default="127.0.0.1", help="default: %(default)s, which only this machine can reach")
-    sub.add_argument("--port", type=int, default=8000, help="default: %(default)s")
+    add_address(sub)
 
     sub = command(steps, links, "Print personal links, which work in any browser.")
     sub.add_argument("study", help="the study's folder")
-    sub.add_argument("names", nargs="+", metavar="NAME", help="one for each person, of letters, digits and _.@+-")
-    sub.add_argument("--address", required=True, metavar="URL", help="where participants reach the study")
+    add_names(sub)
 
     sub = command(steps, limesurvey, "Write the study as LimeSurvey import files.")
     sub.add_argument("study", help="the study's folder")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from regnb.pages.visits import store as visits
 from regnb.study.folder import Study
-from regnb.study.plan import alias
 
 COLUMNS = [
     *("participant", "sitting", "platform", "finished", "questionnaire", "system", "dialogue", "set"),
@@ -42,9 +42,7 @@ class Sitting:
 
 
 def pseudonyms(study: Study, sitting: Sitting) -> dict[str, str]:
-    own = alias(study.plan.secret, "sitting", sitting.platform, sitting.questionnaire, sitting.id)
-    # The letters in front keep spreadsheets from reading 12e345 as a number.
-    return {"participant": f"p{alias(study.plan.secret, 'person', sitting.person or own)}", "sitting": f"s{own}"}
+    return visits.pseudonyms(study.plan.secret, sitting.person, sitting.platform, sitting.questionnaire, sitting.id)
 
 
 def answers_table(study: Study, sittings: Sequence[Sitting]) -> pd.DataFrame:

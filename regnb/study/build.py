@@ -10,8 +10,11 @@ from typing import get_args
 import pandas as pd
 
 from regnb.corpus import Corpus, Dialogue, Mention, Picture
+from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
 from regnb.explorer.thumbnails import jpeg
+from regnb.pages.visits.store import alias
+from regnb.pages.visits.texts import INSTRUCTIONS, default_texts
 from regnb.pipeline import human, look_up
 from regnb.records.arguments import public
 from regnb.records.atomic import write_files
@@ -20,10 +23,10 @@ from regnb.records.outputs import read_output
 from regnb.records.sheets import csv_bytes
 from regnb.settings import split_names
 from regnb.study.folder import PICTURES, PLAN, Study
-from regnb.study.plan import History, Plan, Questionnaire, alias
+from regnb.study.plan import History, Plan, Questionnaire
 from regnb.study.questions import ask, outermost, with_checks
-from regnb.study.texts import default_texts
 
+DEFAULTS = Path(__file__).parent / "defaults"
 CHECK_EVERY = 25
 MAX_IN_PLAY = 50
 PIXELS = 512
@@ -143,5 +146,8 @@ def _showable(mentions: set[Mention]) -> list[Mention]:
 def _write(folder: Path, plan: Plan, files: Mapping[Picture, str]) -> None:
     # Encoding the pictures again drops their metadata, which may hold a title or a place.
     contents = {folder / PICTURES / name: jpeg(picture, PIXELS) for picture, name in files.items()}
-    contents |= {folder / name: text.encode() for name, text in default_texts(plan.wording).items()}
+    texts = default_texts(DEFAULTS)
+    if plan.wording:
+        texts[INSTRUCTIONS] += "\n" + read_text(DEFAULTS / "wording.md")
+    contents |= {folder / name: text.encode() for name, text in texts.items()}
     write_files(contents | {folder / PLAN: plan.model_dump_json().encode()})

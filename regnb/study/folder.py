@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
 from regnb.explorer.thumbnails import data_address
+from regnb.pages.visits.templating import STYLE
 from regnb.records.arguments import public
 from regnb.study.pages import STATIC, render
 from regnb.study.plan import VERSION, Plan
@@ -46,7 +47,7 @@ class Study:
             raise RegnbError(f"step is {step}; it must be between 1 and {len(chosen.steps)}.")
         shown = chosen.steps[step - 1]
         pictures = {name: data_address((self.folder / PICTURES / name).read_bytes()) for name in shown.pictures}
-        style = read_text(STATIC / "study.css")
+        style = read_text(STYLE) + read_text(STATIC / "study.css")
         text = {"lines": chosen.lines, "unread": chosen.unread(step - 1)}
         return HTML(render("preview.html", step=shown, pictures=pictures, style=style, **text))
 

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
+from regnb.pages.visits.texts import Texts, read_texts
 from regnb.records.atomic import write_files
 from regnb.study.folder import PICTURES, Study
 from regnb.study.pages import render
 from regnb.study.plan import WORDING_PROMPT, WORDINGS, Questionnaire
-from regnb.study.texts import Texts, read_texts
 
 UPLOADS = "/upload/surveys/{SID}/images/"
 WRITTEN = ".written"

@@ -1,6 +1,5 @@
 """What `study.json` holds. Pictures are known here by their file names, which say nothing about them."""
 
-import hmac
 from typing import Literal
 
 from pydantic import BaseModel
@@ -83,8 +82,3 @@ class Plan(BaseModel):
     @property
     def wording(self) -> bool:
         return any(step.wording for questionnaire in self.questionnaires for step in questionnaire.steps)
-
-
-def alias(secret: str, *names: str) -> str:
-    """A stand-in for a name, from which nobody without the study's secret can tell the name."""
-    return hmac.digest(secret.encode(), repr(names).encode(), "sha256").hex()[:12]

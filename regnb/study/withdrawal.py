@@ -10,6 +10,7 @@ import pandas as pd
 from regnb.corpus.files import tidy
 from regnb.corpus.sheets import read_lines, read_sheet
 from regnb.errors import RegnbError
+from regnb.pages.visits.links import read_reference
 from regnb.records.atomic import write_files
 from regnb.records.tables import read_results, results_bytes
 from regnb.study.answers import pseudonyms
@@ -26,7 +27,7 @@ def withdraw(study: Study, reference: str) -> dict[str, Any]:
 
     The export is edited, not made again, so it needs no LimeSurvey file and keeps the user's own columns.
     """
-    reference, answers = tidy(reference).lower().rstrip("."), study.folder / ANSWERS
+    reference, answers = read_reference(reference), study.folder / ANSWERS
     exports = [path for path in (answers, answers.with_suffix(".csv"), study.folder / PRIVATE) if path.exists()]
     with ExitStack() as stack:
         store = stack.enter_context(closing(Store(study))) if (study.folder / DATABASE).exists() else None
@@ -41,7 +42,7 @@ def withdraw(study: Study, reference: str) -> dict[str, Any]:
         # The export goes first: if this is cut off, the database still knows the reference.
         write_files({path: _without(path, participant) for path in exports})
         if store:
-            store.withdraw([stored[who] for who in theirs & stored.keys()])
+            store.withdraw(int(stored[who].id) for who in theirs & stored.keys())
     if theirs - stored.keys():
         logger.warning("Delete their responses in LimeSurvey and its files too, or the next export brings them back.")
     return {"participant": participant, "sittings": len(theirs), "exports": len(exports)}

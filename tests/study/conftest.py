@@ -1,7 +1,5 @@
 import importlib.util
-import os
 import re
-import shutil
 from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
@@ -26,17 +24,6 @@ def bench():
     spec = importlib.util.spec_from_file_location("bench", Path(__file__).parents[2] / "scripts/benchmark-study.py")
     spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
     return module
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not path and not os.environ.get("CI"):
-        pytest.skip("no chromium, chromium-browser or google-chrome is on PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=path)) as chromium:
-        yield chromium
 
 
 @pytest.fixture

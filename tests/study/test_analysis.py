@@ -90,7 +90,7 @@ def test_the_chapter_simulates_on_a_table_of_ones_own(chapter, write_corpus, tmp
 
 
 def test_the_chapter_turns_an_export_into_table_4(chapter, study, store):
-    from regnb.study.store import Visitor
+    from regnb.pages.visits.store import Visitor
 
     for person in range(18):
         token = store.start(Visitor(f"browser{person}"), patience=60)

@@ -15,10 +15,11 @@ from hypothesis import strategies as st
 
 import regnb
 from regnb.cli.corpora import check
+from regnb.pages.visits.store import Visitor
 from regnb.study import build_study
 from regnb.study.export import export_answers
 from regnb.study.limesurvey import write_surveys
-from regnb.study.store import Store, Visitor
+from regnb.study.store import Store
 
 HEADER = ["dialogue", "speaker", "text", "set", "round", "task", "context", "hearer_context"]
 ODD = [

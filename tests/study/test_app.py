@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
+from regnb.pages.visits.texts import read_texts
 from regnb.study.app import create_app
-from regnb.study.texts import read_texts
 
 ANN = "/?PROLIFIC_PID=ann&STUDY_ID=study1&SESSION_ID=session1"
 

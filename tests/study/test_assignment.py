@@ -1,6 +1,6 @@
 from collections import Counter
 
-from regnb.study.store import Visitor
+from regnb.pages.visits.store import Visitor
 
 PATIENCE = 600
 

@@ -6,8 +6,8 @@ from PIL import Image
 
 import regnb
 from regnb.cli import main
+from regnb.pages.visits.texts import read_texts
 from regnb.study import Study, build_study
-from regnb.study.texts import read_texts
 
 
 def pick(study, system, dialogue=None):

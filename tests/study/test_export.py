@@ -9,9 +9,10 @@ import pandas as pd
 import pytest
 
 import regnb
+from regnb.pages.visits.store import Visitor
 from regnb.study import Study
 from regnb.study.export import export_answers
-from regnb.study.store import Store, Visitor
+from regnb.study.store import Store
 
 FILES = ("answers.jsonl", "answers.csv", "participants-private.csv")
 

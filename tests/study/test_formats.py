@@ -9,9 +9,10 @@ import pytest
 
 import regnb
 from regnb.cli import main
+from regnb.pages.visits.store import Visitor
 from regnb.study import Study, screen
 from regnb.study.app import create_app
-from regnb.study.store import Store, Visitor
+from regnb.study.store import Store
 
 STORED = Path(__file__).parents[1] / "stored" / "study-1"
 

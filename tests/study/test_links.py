@@ -3,8 +3,8 @@ from urllib.parse import urlsplit
 import pytest
 
 import regnb
+from regnb.pages.visits.links import personal_links, read_link
 from regnb.study.app import create_app
-from regnb.study.links import personal_links, read_link
 
 
 def query(name, secret="secret"):

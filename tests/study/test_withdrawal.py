@@ -8,10 +8,11 @@ import pandas as pd
 import pytest
 
 import regnb
+from regnb.pages.visits.store import Visitor
 from regnb.study import Study
 from regnb.study.export import export_answers
 from regnb.study.limesurvey import question_code
-from regnb.study.store import Store, Visitor
+from regnb.study.store import Store
 from regnb.study.withdrawal import withdraw
 
 FILES = ANSWERS, SHEET, PRIVATE = "answers.jsonl", "answers.csv", "participants-private.csv"

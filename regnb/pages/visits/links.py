@@ -7,8 +7,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from regnb.corpus.files import tidy
 from regnb.errors import RegnbError
-from regnb.study.plan import alias
-from regnb.study.store import Visitor
+from regnb.pages.visits.store import Visitor, alias
 
 ID = re.compile(r"[\w.@+-]{0,100}")
 ASK = "Please tell the person who sent it to you."
@@ -40,6 +39,11 @@ def read_link(secret: str, query: str, browser: str) -> Visitor:
         raise RegnbError(f"This personal link was cut short or changed. {ASK}")
     after = int(given["after"]) if not person and re.fullmatch("[0-9]{1,9}", given.get("after", "")) else 0
     return Visitor(browser, person, platform, ids["study_id"], ids["session_id"], after, proven=bool(key))
+
+
+def read_reference(typed: str) -> str:
+    """A pseudonym, as it comes when copied from the end of a sentence."""
+    return tidy(typed).lower().rstrip(".")
 
 
 def _key(secret: str, person: str) -> str:

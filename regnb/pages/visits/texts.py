@@ -13,7 +13,6 @@ from regnb.corpus.files import read_text
 from regnb.errors import RegnbError, needs_extra
 from regnb.records.settings_files import read_yaml
 
-DEFAULTS = Path(__file__).parent / "defaults"
 SETTINGS, INSTRUCTIONS, CONSENT = "settings.yml", "instructions.md", "consent.md"
 PROLIFIC = "https://app.prolific.com/submissions/complete?cc={code}"
 UNFILLED = "[FILL IN"
@@ -49,10 +48,9 @@ class Texts:
         return "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs if "@" in paragraph) or self.consent
 
 
-def default_texts(wording: bool = False) -> dict[str, str]:
-    texts = {name: read_text(DEFAULTS / name) for name in (SETTINGS, INSTRUCTIONS, CONSENT)}
-    if wording:
-        texts[INSTRUCTIONS] += "\n" + read_text(DEFAULTS / "wording.md")
+def default_texts(defaults: Path) -> dict[str, str]:
+    """An app's drafts, with a new completion code."""
+    texts = {name: read_text(defaults / name) for name in (SETTINGS, INSTRUCTIONS, CONSENT)}
     return texts | {SETTINGS: texts[SETTINGS].replace("RANDOM", f"C{secrets.token_hex(4).upper()}")}
 
 
