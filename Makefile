@@ -6,7 +6,7 @@ INSTALLED := .venv/installed
 PAPERMILL := $(BIN)/papermill --no-progress-bar --log-level WARNING
 CHAPTERS := $(addprefix book/,$(wildcard notebooks/*.ipynb))
 
-.PHONY: run test lint book lab adapters results outputs/compare.txt $(CHAPTERS)
+.PHONY: run test lint book lab play adapters results outputs/compare.txt $(CHAPTERS)
 
 run: $(INSTALLED)
 	@echo "Unless they are here already, this downloads 3.5 GB of models."
@@ -35,6 +35,9 @@ $(CHAPTERS): book/%: % $(INSTALLED)
 	mkdir -p $(@D)
 	$(BIN)/python book/answers.py $< > $@
 	$(PAPERMILL) $@ $@ -p source recorded -p output book/_build/tables/$(basename $(@F))
+
+play: $(INSTALLED)
+	$(BIN)/regnb play sample
 
 lab: $(INSTALLED)
 	$(BIN)/jupyter lab

@@ -42,6 +42,7 @@ parts:
       - file: manual/scores
       - file: manual/situated
       - file: manual/study
+      - file: manual/play
       - file: manual/api
       - file: manual/glossary
       - file: manual/architecture

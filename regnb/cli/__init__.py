@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Sequence
 
-from regnb.cli import corpora, experiments, games, mark, scores, study
+from regnb.cli import corpora, experiments, games, mark, play, scores, study
 from regnb.cli.parsing import Report
 from regnb.errors import RegnbError
 from regnb.progress import report_progress
@@ -14,7 +14,7 @@ from regnb.progress import report_progress
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="regnb", description="Referring expression generation in dialogue.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (scores, games, corpora, mark, experiments, study):
+    for module in (scores, games, play, corpora, mark, experiments, study):
         module.add_commands(commands)
     return parser
 
@@ -31,7 +31,7 @@ def readable(report: Report) -> str:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(arguments)
+    args = build_parser().parse_args(play.with_step(sys.argv[1:] if arguments is None else arguments))
     report_progress()
     try:
         report = args.run(args)

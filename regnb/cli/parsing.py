@@ -18,9 +18,10 @@ def command(
     *,
     pictures: bool = False,
     precision: str = "",
+    under: str = "",
 ) -> argparse.ArgumentParser:
     """Add the command that has `run`'s name. One that is given a default `precision` runs models."""
-    sub = commands.add_parser(run.__name__, help=summary, description=summary, allow_abbrev=False)
+    sub = commands.add_parser(under + run.__name__, help=summary, description=summary, allow_abbrev=False)
     sub.set_defaults(run=run)
     sub.add_argument("--json", action="store_true", help="print only JSON on standard output")
     if pictures:

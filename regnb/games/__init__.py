@@ -1,7 +1,15 @@
 """Whole games: a director describes, a matcher picks, and both learn the outcome."""
 
-from regnb.games.boards import load_boards
-from regnb.games.record import by_round, names_by_round
-from regnb.games.report import Replay, draw_rounds
+from importlib import import_module
+from typing import Any
 
-__all__ = ["Replay", "by_round", "draw_rounds", "load_boards", "names_by_round"]
+# Imported on first use, as the statistics and plots behind them would hold up the first page of `regnb play`.
+_HOMES = {"boards": ["load_boards"], "record": ["by_round", "names_by_round"], "report": ["Replay", "draw_rounds"]}
+__all__ = sorted(name for names in _HOMES.values() for name in names)
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{home}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

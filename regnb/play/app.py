@@ -1,0 +1,106 @@
+"""The game as a web app. The page asks `/game-<token>` how things stand, and posts its moves there."""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from flask import Flask, abort, redirect, request
+from flask.typing import ResponseReturnValue
+
+from regnb.errors import RegnbError
+from regnb.explorer.thumbnails import jpeg
+from regnb.games.game import Board
+from regnb.pages.visits.site import Site, listen
+from regnb.pages.visits.templating import templates_of
+from regnb.pages.visits.texts import Texts, read_texts
+from regnb.play import views
+from regnb.play.hall import Hall, Hosting
+from regnb.play.plan import Plan
+from regnb.play.store import RATINGS, Sitting, Store
+from regnb.play.table import MAX_CHARACTERS, Table
+
+PIXELS = 1024
+SCALE = "1", "2", "3", "4", "5"
+STATIC, TEMPLATES = Path(__file__).parent / "static", templates_of("regnb.play")
+
+logger = logging.getLogger("regnb")
+
+
+def serve(plan: Plan, given: Sequence[Board], hosting: Hosting, host: str, port: int) -> None:
+    """Serve until interrupted. The pages come at once, while this thread sees to the pictures and the models."""
+    for picture in {picture for board in plan.boards.values() for picture in board.pictures} if plan.deal else ():
+        if not Path(str(picture.path)).is_file():
+            raise RegnbError(f"{picture.path} is missing. Copy the games' whole folder.")
+    if texts := read_texts(plan.folder) if plan.rules.participants else None:
+        hosting = replace(hosting, patience=60 * texts.settings.abandoned_after_minutes)
+    with closing(Store(plan)) as store, suppress(KeyboardInterrupt):
+        hall = Hall(store, hosting)
+        threading.Thread(target=listen(create_app(store, hall, texts), host, port), daemon=True).start()
+        logger.info("The games are kept in %s.", plan.folder)
+        hall.open(given)
+        while hall.look():
+            pass
+        logger.info("Ready: no picture is waiting to be looked at.")
+        while True:
+            time.sleep(0 if hall.look() else 0.2)
+
+
+def create_app(store: Store, hall: Hall, texts: Texts | None) -> Flask:
+    site, rules = Site(store, texts, TEMPLATES, STATIC), store.plan.rules
+    app, shrunk = site.app, lru_cache(maxsize=256)(jpeg)
+
+    def state(visit: Sitting) -> views.View:
+        table = hall.enter(visit.sitting)
+        return views.playing(hall, table, visit, rules.boards) if isinstance(table, Table) else views.waiting(table)
+
+    @app.get("/sitting-<token>")
+    def sitting(token: str) -> ResponseReturnValue:
+        visit = site.opened(token)
+        if not visit.played:
+            return site.page("game.html", visit=visit, limit=MAX_CHARACTERS)
+        if visit.finished and texts:
+            return site.page("finished.html", visit=visit, reference=site.reference(visit))
+        hall.opened.wait(60)  # for the imports
+        return site.page("end.html", visit=visit, ratings=RATINGS, scale=SCALE, **views.results(store, visit))
+
+    @app.post("/sitting-<token>")
+    def rate(token: str) -> ResponseReturnValue:
+        visit = store.progress(token) or abort(404)
+        if visit.played and not visit.finished:
+            if not all(request.form.get(question) in SCALE for question in RATINGS):
+                abort(400, "Please go back and answer all three questions.")
+            store.rate(visit.sitting, {question: int(request.form[question]) for question in RATINGS})
+        return redirect(f"sitting-{token}", 303)
+
+    @app.get("/game-<token>")
+    def watch(token: str) -> ResponseReturnValue:
+        return state(store.progress(token) or abort(404))
+
+    @app.post("/game-<token>")
+    def move(token: str) -> ResponseReturnValue:
+        visit = store.progress(token) or abort(404)
+        step, kind, value = (request.form.get(name, "") for name in ("step", "do", "value"))
+        try:
+            if not isinstance(table := hall.enter(visit.sitting), Table):
+                raise RegnbError("The game has not begun.")
+            if kind == "next":
+                hall.go_on(table)
+            else:
+                table.do(step, kind, value)
+        except RegnbError as error:
+            return state(visit) | {"refused": str(error)}, 409
+        return state(visit)
+
+    @app.get("/picture-<token>-<int:game>-<number>")
+    def picture(token: str, game: int, number: str) -> ResponseReturnValue:
+        entries = dict(enumerate(store.entries((store.progress(token) or abort(404)).sitting), 1))
+        shown = store.game(entries.get(game) or abort(404)).views[rules.sides[0]].get(number) or abort(404)
+        # Encoding it again drops its metadata, which may hold a title or a place.
+        return shrunk(shown, PIXELS), {"Content-Type": "image/jpeg", "Cache-Control": "private, max-age=3600"}
+
+    return app
