@@ -25,16 +25,21 @@ class Continuer:
         return table(torch.tensor(ids, dtype=torch.long, device=device_of(table)))
 
     @torch.inference_mode()
-    def search(self, tree: TokenTree, prompts: Sequence[Embedded], search: BeamSearch) -> list[list[Hypothesis]]:
-        """Search on from all the prompts together, and leave the tree as it was."""
+    def search(
+        self, tree: TokenTree, prompts: Sequence[Embedded], search: BeamSearch, together: bool = False
+    ) -> list[list[Hypothesis]]:
+        """Search on from all the prompts at once, and leave the tree as it was.
+
+        Short prompts are read much sooner `together`. Long ones are not, as each would attend over them all.
+        """
 
         def step(parents: list[int], tokens: list[int]) -> tuple[range, torch.Tensor]:
             states = tree.grow(parents, self.embed(tokens))
             return range(len(tree) - len(tokens), len(tree)), self._logprobs(states)
 
         trunk = len(tree)
-        nodes, states = zip(*(tree.read(*prompt) for prompt in prompts), strict=True)
-        found = search(step, nodes, self._logprobs(torch.stack(states)))
+        nodes, states = zip(*map(tree.read, [prompts] if together else [[prompt] for prompt in prompts]), strict=True)
+        found = search(step, sum(nodes, []), self._logprobs(torch.cat(states)))
         tree.prune(trunk)
         return found
 

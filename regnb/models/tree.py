@@ -54,15 +54,24 @@ class TokenTree:
         output = self.decoder(None, mask[None, None], positions[None], self.cache, embeddings[None], use_cache=True)
         return output.last_hidden_state[0]
 
-    def read(self, tokens: Sequence[Hashable], embeddings: torch.Tensor) -> tuple[int, torch.Tensor]:
-        """Add a prompt, computing only what follows its longest known prefix. Returns its last node and state."""
-        node, known = ROOT, 0
-        while known < len(tokens) - 1 and (node, tokens[known]) in self.children:
-            node, known = self.children[node, tokens[known]], known + 1
-        nodes = range(len(self), len(self) + len(tokens) - known)
-        parents = [node, *nodes[:-1]]
-        self.children.update(zip(zip(parents, tokens[known:], strict=True), nodes, strict=True))
-        return nodes[-1], self.grow(parents, embeddings[known:])[-1]
+    def read(self, prompts: Sequence[tuple[Sequence[Hashable], torch.Tensor]]) -> tuple[list[int], torch.Tensor]:
+        """Add prompts in one pass, computing only what follows each one's longest known prefix.
+
+        A prompt is its tokens and their embeddings. Returns the last node of each, and their [prompts, width] states.
+        """
+        first, ends = len(self), []
+        parents: list[int] = []
+        new = []
+        for tokens, embeddings in prompts:
+            node, known = ROOT, 0
+            while known < len(tokens) - 1 and (node, tokens[known]) in self.children:
+                node, known = self.children[node, tokens[known]], known + 1
+            nodes = range(first + len(parents), first + len(parents) + len(tokens) - known)
+            self.children.update(zip(zip([node, *nodes[:-1]], tokens[known:], strict=True), nodes, strict=True))
+            parents += [node, *nodes[:-1]]
+            new.append(embeddings[known:])
+            ends.append(nodes[-1])
+        return ends, self.grow(parents, torch.cat(new))[[end - first for end in ends]]
 
     def prune(self, size: int) -> None:
         """Forget all but the first `size` nodes."""

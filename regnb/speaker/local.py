@@ -91,7 +91,7 @@ class LocalSpeaker:
 
     @cached_property
     def _network(self) -> Network:
-        return _network_of(self._base, self._adapter, self._cache)
+        return network_of(self._base, self._adapter, self._cache)
 
     def _shared(self) -> tuple:
         return self._network.shared(self._support, self._window)
@@ -119,7 +119,7 @@ def train_speaker(
 ) -> Path:
     """Fine-tune on every target of `corpus` that has an expression and a picture. Returns the adapter's folder."""
     base, store = Checkpoint(model, device, precision), Cache(cache)
-    network = _network_of(base, None, store)
+    network = network_of(base, None, store)
     mentions = [mention for mention in corpus.targets if mention.expression and mention.target.path]
     _report_cuts(network, mentions, window)
     lesson = Lesson(
@@ -135,7 +135,7 @@ def train_speaker(
     return train_adapter(lesson, base, recipe, store, output)
 
 
-def _network_of(base: Checkpoint, adapter: Adapter | None, cache: Cache) -> SmolNetwork | IdeficsNetwork | ChatNetwork:
+def network_of(base: Checkpoint, adapter: Adapter | None, cache: Cache) -> SmolNetwork | IdeficsNetwork | ChatNetwork:
     # The default's class is known, so that its prompts can be shown without a download.
     if base.name == SPEAKER or (config := base.load(transformers.AutoConfig)).model_type in ("idefics3", "smolvlm"):
         return SmolNetwork(base, adapter, cache)

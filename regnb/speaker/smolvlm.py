@@ -64,15 +64,16 @@ class SmolNetwork(Network):
         return lambda prompts: self.decode(tree(), [shared + prompt for prompt in prompts], search)
 
     @torch.inference_mode()
-    def plant(self, shared: Prompt) -> TokenTree:
+    def plant(self, *starts: Prompt) -> TokenTree:
         """A tree that holds the start of every prompt to come."""
-        names, embeddings = self.embed(shared)
         tree = TokenTree(self.model.model.text_model)
-        tree.read(names, embeddings)
+        tree.read([self.embed(start) for start in starts])
         return tree
 
-    def decode(self, tree: TokenTree, prompts: Sequence[Prompt], search: BeamSearch) -> list[list[Candidate]]:
-        found = self._language.search(tree, [self.embed(prompt) for prompt in prompts], search)
+    def decode(
+        self, tree: TokenTree, prompts: Sequence[Prompt], search: BeamSearch, together: bool = False
+    ) -> list[list[Candidate]]:
+        found = self._language.search(tree, [self.embed(prompt) for prompt in prompts], search, together)
         tokenizer = self.processor.tokenizer
         return [[candidate_of(tokenizer, beam.tokens, beam.logprob, search.ends) for beam in beams] for beams in found]
 

@@ -9,7 +9,7 @@ from PIL import Image
 
 import regnb
 from regnb import OpenClipListener, RegnbError
-from regnb.stages import listener_named
+from regnb.listener import listener_named
 
 
 @pytest.fixture

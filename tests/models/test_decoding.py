@@ -27,7 +27,8 @@ def model():
 
 
 def read(tree, model, prompt):
-    return tree.read(prompt, model.model.embed_tokens(torch.tensor(prompt)))
+    [node], [state] = tree.read([(prompt, model.model.embed_tokens(torch.tensor(prompt)))])
+    return node, state
 
 
 @pytest.mark.parametrize(("width", "penalty"), [(1, 1.0), (1, 0.0), (3, 0.0), (6, 0.0), (6, 1.0)])
