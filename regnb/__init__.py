@@ -1,7 +1,12 @@
 """Referring expression generation in dialogue: generate, describe, score and rerank."""
 
+import sys
 from importlib import import_module
 from typing import Any
+
+from regnb.legacy.paths import OldPaths
+
+sys.meta_path.insert(0, OldPaths())
 
 # Each name is imported on first use, so that torch loads only for those who run a model.
 _HOMES = {

@@ -5,6 +5,7 @@ import subprocess
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 import transformers
@@ -155,3 +156,17 @@ def tiny_listener(tmp_path_factory):
 def tiny_judge(tiny_listener, tmp_path_factory):
     """A listener under another name than the guide's."""
     return shutil.copytree(tiny_listener, str(tmp_path_factory.mktemp("judge")), dirs_exist_ok=True)
+
+
+@pytest.fixture
+def renamed(tmp_path):
+    """Copies pictures under names that sort in another order, and gives the folder and each new name's old one."""
+
+    def copy(paths):
+        (tmp_path / "renamed").mkdir()
+        names = dict(zip(np.roll([f"p{n}" for n in range(len(paths))][::-1], 1).tolist(), paths, strict=True))
+        for name, path in names.items():
+            shutil.copy(path, tmp_path / "renamed" / f"{name}{path.suffix}")
+        return tmp_path / "renamed", {name: path.stem for name, path in names.items()}
+
+    return copy

@@ -1,8 +1,10 @@
-"""Finding the mentions in a message, with a small text encoder that tags each token."""
+"""Finding the mentions in a message, and what the message does, with a small text encoder that tags each token."""
 
 import hashlib
 import re
+import threading
 from collections.abc import Sequence
+from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,24 +15,44 @@ import transformers
 
 from regnb.models.checkpoint import Checkpoint
 from regnb.models.text import inert
-from regnb.partner.shipped import SHIPPED, read_card
+from regnb.partner.english import NO_WORDS, PLURAL
 from regnb.records.cache import Cache
 
 OUTSIDE, ONE, SEVERAL, INSIDE = TAGS = range(4)
 HISTORY = 24  # tokens of the earlier messages
-PIECE = 160  # tokens of a message that are read at once
+PIECE, MARGIN = 160, 40  # tokens of a message that are read at once, and how many of them at a seam are only context
+SURE = 0.5  # the chance from which a message counts as doing anything but mention
+ACCENTS = "\u0300-\u036f"
 # Emoji are not in the encoder's vocabulary, and would take the word that they touch with them. They count
 # as a full stop, and so does the end of a line.
-SYMBOL = re.compile(r"[^\w\s!-~’“”]|\n")
-WORDS = re.compile(r"[\"“(]?\w(?:.*\w)?[\"”)]?", re.DOTALL)
-PLURAL = re.compile(r"\ws\b|\d|\b(?:both|the[ym]|their|th[eo]se|rest|remaining|two|three|four|five|all$)\b", re.I)
+SYMBOL = re.compile(rf"[^\w\s!-~{ACCENTS}]|\n")
+STRAIGHT = str.maketrans("‘’“”", "''\"\"")
+WORDS = re.compile(rf"[\"“(]?\w(?:.*[\w{ACCENTS}])?[\"”)]?", re.DOTALL)
 DANGLING = re.compile(r"(?:(?:^|\s+)(?:and|or|but|with|of|the|a))+\W*$", re.IGNORECASE)
+
+
+class Act(IntEnum):
+    """What a message does, beside mentioning pictures. It is the tag of the separator that ends the message."""
+
+    PLAIN = 0
+    CHAT = 1
+    YES = 2
+    NO = 3
+    WRONG = 4
+    PUZZLED = 5
+    MORE = 6
+    """It adds to a description: "he has a backpack"."""
 
 
 class Span(NamedTuple):
     start: int
     end: int
     several: bool = False
+
+
+class Found(NamedTuple):
+    spans: list[Span]
+    act: Act = Act.PLAIN
 
 
 class Tagger(torch.nn.Module):
@@ -40,17 +62,17 @@ class Tagger(torch.nn.Module):
         super().__init__()
         self.tokenizer = base.load(transformers.AutoTokenizer)
         self.encoder = base.load_model(transformers.AutoModel)
-        self.head = torch.nn.Linear(self.encoder.config.hidden_size, len(TAGS), device=self.encoder.device)
+        self.head = torch.nn.Linear(self.encoder.config.hidden_size, len(TAGS) + len(Act), device=self.encoder.device)
 
     def read(self, text: str) -> Any:
         """The tokens of a message, with their offsets."""
-        plain = SYMBOL.sub(".", text)
+        plain = SYMBOL.sub(".", NO_WORDS.sub(lambda found: ".".ljust(len(found[0])), text).translate(STRAIGHT))
         if inert(self.tokenizer, plain) != plain:
             plain = plain.replace("[", "(")
         return self.tokenizer(plain, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
 
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        """[rows, tokens] of messages that each end in a separator, to [rows, tokens, tags]."""
+        """[rows, tokens] of messages that each end in a separator, to [rows, tokens, tags and then acts]."""
         ids = ids.to(self.encoder.device)
         ends = ids == self.tokenizer.sep_token_id
         message = ends.cumsum(dim=1) - ends.long()
@@ -62,59 +84,71 @@ class Tagger(torch.nn.Module):
 class Finder:
     """`weights` holds how far training moved each weight from the base encoder's, in whole steps of a row's scale."""
 
-    def __init__(self, folder: Path = SHIPPED, *, device: str = "auto", cache: str | Path | None = None) -> None:
-        self.card, self._weights = read_card(folder / "finder.json"), folder / "finder.npz"
-        self._base, self._cache = Checkpoint(self.card["model"], device, "float32"), Cache(cache)
+    def __init__(self, base: Checkpoint, weights: Path, cache: Cache) -> None:
+        self.base, self._weights, self._cache, self._lock = base, weights, cache, threading.Lock()
 
-    def find(self, text: str, earlier: Sequence[str] = ()) -> list[Span]:
-        """The mentions in `text`, in order."""
-        if not text.strip():
-            return []
-        [spans] = self._cache.map("Finder", self._identity, [[list(earlier[-3:]), text]], self._tag, 1)
-        return [Span(*span) for span in spans]
+    def find(self, text: str, earlier: Sequence[str] = ()) -> Found:
+        """The mentions in `text` in order, and its act."""
+        if not re.search(r"[\w?]", NO_WORDS.sub("", text)):
+            return Found([], Act.CHAT)
+        with self._lock:
+            [(spans, acts)] = self._cache.map(
+                "Finder: tags", self._identity, [[list(earlier[-3:]), text]], self._tag, 1
+            )
+        act = Act(int(np.argmax(acts)) if max(acts) > SURE else Act.PLAIN)
+        return Found([trim for span in spans if act != Act.CHAT and (trim := _trimmed(text, Span(*span)))], act)
 
     @cached_property
     def _identity(self) -> list[Any]:
-        return [self._base.identity, hashlib.sha256(self._weights.read_bytes()).hexdigest(), HISTORY, PLURAL.pattern]
+        weights = hashlib.sha256(self._weights.read_bytes()).hexdigest()
+        return [self.base.identity, weights, HISTORY, PIECE, MARGIN, NO_WORDS.pattern]
 
     @cached_property
     def tagger(self) -> Tagger:
-        tagger = Tagger(self._base)
+        tagger = Tagger(self.base)
         state = tagger.state_dict()
         with np.load(self._weights) as stored:
             for name in state.keys() & stored.keys():
                 change = torch.from_numpy(stored[name] * stored[f"{name}.scale"]).to(state[name])
-                state[name].copy_(change if name.startswith("head") else state[name] + change)
+                if name.startswith("head"):  # the finder of partner card 1 has no rows for acts, so it finds none
+                    state[name].zero_()
+                state[name][: len(change)] += change
         return tagger.eval()
 
     @torch.inference_mode()
-    def _tag(self, items: list[Any]) -> list[list[Span]]:
+    def _tag(self, items: list[Any]) -> list[tuple[list[Span], list[float]]]:
         [(earlier, text)] = items
         tagger, separator = self.tagger, self.tagger.tokenizer.sep_token_id
         history = [token for message in earlier for token in (*tagger.read(message).input_ids, separator)]
         before, tokens = [tagger.tokenizer.cls_token_id, *history[-HISTORY:]], tagger.read(text)
-        pieces = [tokens.input_ids[start : start + PIECE] for start in range(0, len(tokens.input_ids), PIECE)]
-        logits = [tagger(torch.tensor([[*before, *piece, separator]]))[0, len(before) : -1] for piece in pieces]
-        return [_spans(text, tokens, torch.cat(logits).log_softmax(dim=1).cpu().numpy()) if logits else []]
+        ids, step, rows, acts = tokens.input_ids, PIECE - 2 * MARGIN, [], []
+        for start in range(0, max(1, len(ids) - 2 * MARGIN), step):
+            logits = tagger(torch.tensor([[*before, *ids[start : start + PIECE], separator]]))[0, len(before) :]
+            rows.append(
+                logits[MARGIN if start else 0 : PIECE - MARGIN if start + PIECE < len(ids) else -1, : len(TAGS)]
+            )
+            acts.append(logits[-1, len(TAGS) :].softmax(dim=0).tolist())
+        return [(_spans(tokens, torch.cat(rows).log_softmax(dim=1).cpu().numpy()), acts[0])]
 
 
-def _spans(text: str, tokens: Any, logprobs: np.ndarray) -> list[Span]:
+def _spans(tokens: Any, logprobs: np.ndarray) -> list[Span]:
     """The likeliest tags that mark whole words."""
-    words = [tokens.word_to_chars(word) for word in dict.fromkeys(tokens.word_ids())]
-    firsts = [tokens.word_to_tokens(word).start for word in dict.fromkeys(tokens.word_ids())]
+    firsts = {word: place for place, word in reversed(list(enumerate(tokens.word_ids())))}
     spans: list[Span] = []
-    for word, tag in zip(words, best_tags(logprobs[firsts]), strict=True):
+    for word, tag in zip(sorted(firsts), best_tags(logprobs[sorted(firsts.values())]), strict=True):
+        start, end = tokens.word_to_chars(word)
         if tag == INSIDE:
-            spans[-1] = spans[-1]._replace(end=word.end)
+            spans[-1] = spans[-1]._replace(end=end)
         elif tag != OUTSIDE:
-            spans.append(Span(word.start, word.end, tag == SEVERAL))
-    return [trim for span in spans if (trim := _trimmed(text, span))]
+            spans.append(Span(start, end, tag == SEVERAL))
+    return spans
 
 
 def _trimmed(text: str, span: Span) -> Span | None:
     """Without the punctuation around it, or a last word that leads on to something else."""
-    dangling = DANGLING.search(text, span.start, span.end)
-    found = WORDS.search(text, span.start, dangling.start() if dangling else span.end)
+    end = re.compile(f"[{ACCENTS}]*").match(text, span.end).end()  # type: ignore[union-attr]
+    dangling = DANGLING.search(text, span.start, end)
+    found = WORDS.search(text, span.start, dangling.start() if dangling else end)
     return Span(*found.span(), span.several and bool(PLURAL.search(found[0]))) if found else None
 
 

@@ -15,10 +15,11 @@ from regnb.corpus.marks import Mark, read_marks, write_marks
 from regnb.corpus.names import whole
 from regnb.corpus.table import MAX_MARKED
 from regnb.errors import RegnbError
-from regnb.partner.finder import Span
-from regnb.partner.hearing import Hearer, Reference
+from regnb.partner.conversation import Conversation
+from regnb.partner.experience import Experience
+from regnb.partner.hearing import Reference
 from regnb.partner.parts import Parts
-from regnb.partner.replay import Turn, turns
+from regnb.partner.replay import Turn, joining, turns
 from regnb.progress import progress
 from regnb.records.atomic import check_writable, write_keeping
 from regnb.records.rows import as_typed, with_added
@@ -31,7 +32,9 @@ UNBROKEN = re.compile(
 )
 
 
-def mark_table(table: Path, pictures: Path | None, output: Path, parts: Parts) -> dict[str, int]:
+def mark_table(
+    table: Path, pictures: Path | None, output: Path, parts: Parts, experience: Experience | None = None
+) -> dict[str, int]:
     """Write `table` to `output` as CSV, with new marks in its text and each row's least sure chance beside it.
 
     The user's own marks stay, and the partner learns from them. An earlier output that differs is set aside.
@@ -46,7 +49,7 @@ def mark_table(table: Path, pictures: Path | None, output: Path, parts: Parts) -
     corpus = load_corpus(table, pictures)
     if not corpus.dialogues[0].messages[0].context:
         raise RegnbError(f"{pictures or table.parent / 'pictures'}: there are no pictures in this folder.")
-    found = {whole(name): iter(references) for name, references in _hear(corpus, parts).items()}
+    found = {whole(name): iter(references) for name, references in _hear(corpus, parts, experience).items()}
 
     contexts = {id(m.context): m.context for dialogue in corpus.dialogues for m in dialogue.messages}
     known = {p.id for pictures in (*contexts.values(), *(m.referents for m in corpus.mentions)) for p in pictures}
@@ -68,25 +71,29 @@ def mark_table(table: Path, pictures: Path | None, output: Path, parts: Parts) -
     return {"messages": len(typed), "kept": len(corpus.mentions), "marked": marks}
 
 
-def _hear(corpus: Corpus, parts: Parts) -> dict[str, list[list[Reference]]]:
+def _hear(corpus: Corpus, parts: Parts, experience: Experience | None) -> dict[str, list[list[Reference]]]:
     """For each message of each dialogue, the references that the user has not marked."""
     found: dict[str, list[list[Reference]]] = {dialogue.id: [] for dialogue in corpus.dialogues}
     with progress("Marking", sum(len(dialogue.messages) for dialogue in corpus.dialogues)) as bar:
         for dialogue in corpus.dialogues:
-            hearer = parts.hearer()
+            conversation = joining(parts, dialogue, experience)
             # As the second speaker, so that a lone speaker is heard.
             for turn in turns(corpus, dialogue, [*dialogue.letters, ""][1]):
-                found[dialogue.id].append(_unmarked(hearer, turn))
+                found[dialogue.id].append(_unmarked(conversation, turn))
                 bar.update()
     return found
 
 
-def _unmarked(hearer: Hearer, turn: Turn) -> list[Reference]:
-    hearer.show(turn.pictures)
-    new = [s for s in hearer.find(turn.text) if all(s.end <= own.start or own.end <= s.start for own in turn.links)]
-    spans: list[Span] = sorted([*turn.links, *new])
-    references = hearer.hear(turn.text, turn.ours, spans, turn.links)
-    return [reference for span, reference in zip(spans, references, strict=True) if span in new]
+def _unmarked(conversation: Conversation, turn: Turn) -> list[Reference]:
+    conversation.show(turn.pictures)
+    found, taken = conversation.find(turn.text), {place for start, end, _ in turn.links for place in range(start, end)}
+    new = {span.start: span for span in found.spans if taken.isdisjoint(range(span.start, span.end))}
+    references = conversation.hear(
+        turn.text, turn.ours, found._replace(spans=sorted([*turn.links, *new.values()])), turn.links
+    )
+    return [
+        reference for reference in references if reference.start in new and reference.end == new[reference.start].end
+    ]
 
 
 def _placeable(text: str, references: Sequence[Reference]) -> list[Reference]:

@@ -1,6 +1,3 @@
-import shutil
-
-import numpy as np
 import pytest
 from PIL import Image
 
@@ -40,17 +37,3 @@ def board(tmp_path):
     for name, colour in COLOURS.items():
         Image.new("RGB", (40, 30), colour).save(tmp_path / "photos" / f"{name}.png")
     return tmp_path / "photos"
-
-
-@pytest.fixture
-def renamed(tmp_path):
-    """Copies pictures under names that sort in another order, and gives the folder and each new name's old one."""
-
-    def copy(paths):
-        (tmp_path / "renamed").mkdir()
-        names = dict(zip(np.roll([f"p{n}" for n in range(len(paths))][::-1], 1).tolist(), paths, strict=True))
-        for name, path in names.items():
-            shutil.copy(path, tmp_path / "renamed" / f"{name}{path.suffix}")
-        return tmp_path / "renamed", {name: path.stem for name, path in names.items()}
-
-    return copy

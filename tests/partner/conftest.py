@@ -1,5 +1,6 @@
 import pytest
 
+import regnb
 from regnb.corpus import SAMPLE
 
 
@@ -19,3 +20,19 @@ def cache(shared_cache, monkeypatch):
 def drawings():
     """A red and a blue house, a red boat and one with black sails."""
     return {name: SAMPLE.parent / "pictures" / f"{name}.png" for name in ("house1", "house2", "boat1", "boat4")}
+
+
+@pytest.fixture
+def details():
+    """True details of the drawings, so that a partner need not look."""
+    return {
+        "house1": ["a house with red walls", "a red house with a brown door", "a red building under the sky"],
+        "house2": ["a house with blue walls", "a blue house with a brown door", "a blue building under the sky"],
+        "boat1": ["a boat with a red hull", "a red boat with white sails", "a red ship on the sea"],
+        "boat4": ["a boat with black sails", "a dark pirate ship", "a black ship on the sea"],
+    }
+
+
+@pytest.fixture
+def partner(drawings, details):
+    return regnb.Partner(drawings, descriptions=details)

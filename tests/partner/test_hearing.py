@@ -1,11 +1,13 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import regnb
-from regnb.partner.finder import INSIDE, ONE, OUTSIDE, best_tags
+from regnb.partner import hear_corpus, span_f1
+from regnb.partner.cards import SHIPPED, has_seen
+from regnb.partner.finder import INSIDE, ONE, OUTSIDE, PIECE, best_tags
 from regnb.partner.memory import KEPT
 from regnb.partner.parts import shared_parts
-from regnb.partner.shipped import SHIPPED, has_seen
 
 
 def heard(partner, text):
@@ -22,10 +24,16 @@ def heard(partner, text):
         ("hey, how is your day going?", []),
         ("😅", []),
         (" ", []),
+        ("https://example.org/red-house.html @name", []),
+        ("the red house :slightly_smiling_face:", ["the red house"]),
+        ("brb, door", []),
+        ("I like ‘the red house’", ["the red house"]),
+        ("the house by the cafe\u0301", ["the house by the cafe\u0301"]),
+        ("I like the red house and the green boat", ["the red house", "the green boat"]),
     ],
 )
 def test_spans_in_chat_as_people_type_it(text, spans):
-    assert [text[span.start : span.end] for span in shared_parts("auto", None).finder.find(text)] == spans
+    assert [text[span.start : span.end] for span in shared_parts().finder.find(text).spans] == spans
 
 
 def test_a_mention_begins_before_it_goes_on():
@@ -49,6 +57,56 @@ def test_it_follows_a_private_name(drawings):
     assert heard(partner, "Gertrude") == [("Gertrude", "house2")]
 
 
+@pytest.mark.parametrize(
+    ("messages", "meant"),
+    [
+        (["the house that is not red"], ["house2"]),
+        (["the boat, not the black one"], ["boat1"]),
+        (["the one with a boat", "it has black sails"], ["boat4"]),
+        (["the one with a boat", "it is red"], ["boat1"]),
+        (["I like the red house and the black boat", "They both look great"], ["house1", "boat4"]),
+        (["the bleu huose"], ["house2"]),
+        (["the red house", "Although it looks scary, I pick the black boat"], ["boat4", "boat4"]),
+        (["the red house", "GIF omitted", "https://example.org/blue-boat.html", "I love it"], ["house1"]),
+    ],
+)
+def test_what_people_really_type(drawings, messages, meant):
+    partner = regnb.Partner(drawings)
+    found = [partner.hear(message) for message in messages][-1]
+    assert sorted(name for reference in found for name in reference.pictures) == sorted(meant)
+    assert all(reference.chances.keys() == drawings.keys() for reference in found)
+
+
+def test_a_mention_across_the_finders_seam_stays_whole():
+    for filler in (PIECE - 44, PIECE - 4):
+        text = ("ok , " * filler)[: 5 * filler // 2] + " I like the boat with the black sails. " + "ok , " * 50
+        spans = shared_parts().finder.find(text).spans
+        assert [text[span.start : span.end] for span in spans] == ["the boat with the black sails"]
+
+
+def test_another_language_is_said_back_as_it_was(drawings):
+    partner = regnb.Partner(drawings)
+    partner.hear("la maison avec les murs bleus")
+    partner.outcome("house2", "house2")
+    assert partner.say("house2", "I pick") == "la maison avec les murs bleus"
+
+
+def test_hear_corpus_has_a_row_for_each_mention_and_each_stray_span(write_corpus, drawings):
+    table = "dialogue,speaker,text\n1,A,I like [the blue house](house2)\n1,B,and the red boat\n1,A,[hello](boat4)"
+    heard = hear_corpus(regnb.load_corpus(write_corpus(table), drawings["house1"].parent))
+    assert heard[["position", "target", "exact", "right"]].to_numpy().tolist() == [
+        [0, True, True, True],
+        [1, False, False, False],
+        [2, True, False, False],
+    ]
+
+
+def test_span_f1():
+    rows = [("a", True, True), ("b", True, False), ("c", False, True), (None, False, False)]
+    heard = pd.DataFrame(rows, columns=["mention", "exact", "right"])
+    assert (span_f1(heard), span_f1(heard, with_pictures=True)) == pytest.approx((4 / 6, 2 / 6))
+
+
 def test_a_picture_out_of_play_is_none_and_a_newcomer_takes_its_name(drawings):
     partner = regnb.Partner(drawings)
     partner.show(["house1", "house2"])
@@ -61,7 +119,7 @@ def test_memory_does_not_grow_with_the_dialogue(drawings):
     partner = regnb.Partner(drawings)
     for _ in range(3 * KEPT):
         partner.hear("the red boat")
-    assert len(partner._hearer.memory.names) == KEPT
+    assert len(partner._conversation.memory.names) == KEPT
 
 
 def test_bad_input_is_named(drawings, tmp_path):

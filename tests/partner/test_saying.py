@@ -4,46 +4,50 @@ import pytest
 
 import regnb
 from regnb.corpus import Candidate
-from regnb.partner.captions import noun_phrase
-from regnb.partner.shortening import shorter_forms
+from regnb.partner.details import _captioned
+from regnb.partner.english import content, with_article
+from regnb.partner.parts import shared_parts
+from regnb.partner.shortener import Name
 from regnb.stages import Stages
-from regnb.systems.partner import replaying
 
 LONG = "a small red boat with white sails floating on the blue sea"
 
 
 @pytest.mark.parametrize(
-    ("name", "among", "never"),
+    ("caption", "longest"),
     [
-        ("a man in a blue shirt riding a green bike", "man riding a green bike", "man riding"),
-        ("the boy with a woman sitting on the back", "boy with a woman", "boy sitting on the back"),
-        ("the other small grey one again?", "grey one", "other small grey one"),
-        ("a girl w/ a kite in front of a barn", "girl with a kite", "girl with a kite in front"),
-        ("a bike with a boy on the back near a wall", "bike with a boy on the back", "bike with a boy near a wall"),
-        ("a woman is holding a cake, she has a hat", "woman holding a cake", "woman holding a cake, she has a hat"),
-        ("a light blue old bus", "light blue old bus", "light old bus"),
-        ("a red car parked by a wall", "red car", "red car parked"),
+        (Candidate("a cat sitting on a sofa, possibly at home"), "cat sitting on a sofa"),
+        (Candidate("a bus parked on a street with a tall", finished=False), "bus on a street"),
+        (Candidate('a red shop with a sign "Opem"'), "shop with a sign"),
+        (Candidate("a street scene with a man on a bike, wearing a cap"), "man on a bike wearing a cap"),
+        (Candidate("a giraffe in what appears to be a zoo"), "giraffe"),
+        (Candidate("a man holding two surfboards, one", finished=False), "man holding two surfboards"),
+        (Candidate("a woman taking a picture of a tree"), "woman taking a picture of a tree"),
+        (Candidate(""), "unclear scene"),
     ],
 )
-def test_a_name_is_cut_only_where_it_stays_true(name, among, never):
-    forms = set(shorter_forms(name))
-    assert among in forms and never not in forms
+def test_a_caption_loses_its_guesses_and_what_was_cut_short(caption, longest):
+    assert max((detail.words for detail in _captioned([caption, caption])), key=len) == longest
 
 
 @pytest.mark.parametrize(
-    ("caption", "phrase"),
+    ("words", "article", "phrase"),
     [
-        (Candidate("a cat that is sitting on a sofa, possibly at home"), "cat sitting on a sofa"),
-        (Candidate("a bus parked on a street with a tall", finished=False), "bus parked on a street"),
-        (Candidate('a red shop with a sign "Opem"'), "red shop"),
-        (Candidate("a street scene with a man on a bike, wearing a cap"), "man on a bike wearing a cap"),
-        (Candidate("a train with the number 4012 on it"), "train"),
-        (Candidate("a giraffe in what appears to be a zoo"), "giraffe"),
-        (Candidate("a woman in the process of cutting a cake in the foreground"), "woman cutting a cake"),
+        ("orange cat", "a", "an orange cat"),
+        ("two dogs on a bed", "a", "two dogs on a bed"),
+        ("with a scarf", "a", "the one with a scarf"),
+        ("fluffy", "the", "the fluffy one"),
     ],
 )
-def test_a_caption_loses_its_guesses(caption, phrase):
-    assert noun_phrase(caption) == phrase
+def test_articles(words, article, phrase):
+    assert with_article(words, article) == phrase
+
+
+def test_the_shortener_has_learned_what_people_drop():
+    name = Name("a girl eating a slice of pizza")
+    assert name.path_to("the girl with pizza") == [-1, 0, 5, 6] and name.path_to("girl in a hat") is None
+    forms = sorted(name.forms(shared_parts().weights("shortener")), key=lambda form: -form.logprob)
+    assert "girl eating pizza" in [form.words for form in forms[:3]]
 
 
 def test_a_first_mention_describes_so_that_another_partner_finds_it(drawings):
@@ -99,12 +103,48 @@ def test_the_system_reads_neither_links_nor_later_text(sample):
     wrong = replace(sample.mentions[0], dialogue=dialogue, referents=(mention.context[0],))
     other = regnb.Corpus("changed", (dialogue,), (wrong, changed))
     stages = Stages(regnb.Settings(), sample)
-    assert replaying(stages).choose(other, [changed]).equals(replaying(stages).choose(sample, [mention]))
+    assert stages.partner().choose(other, [changed]).equals(stages.partner().choose(sample, [mention]))
     # The same wrong link does mislead the variant that reads links.
-    told = replaying(stages, told=True)
+    told = stages.partner(told=True)
     assert told.choose(sample, [mention])["source"][0] == "pronoun" != told.choose(other, [changed])["source"][0]
 
 
 def test_the_system_refuses_dialogues_that_it_was_trained_on(agos):
     with pytest.raises(regnb.RegnbError, match="trained on dialogues of cars"):
         regnb.evaluate(["partner"], agos, "none", held_out="cars", mentions=1)
+
+
+def test_it_names_the_detail_that_tells_a_picture_apart(drawings):
+    details = {
+        name: ["a boat on the sea", f"a boat with {sails} sails"]
+        for name, sails in [("boat1", "white"), ("boat4", "black")]
+    }
+    partner = regnb.Partner({name: drawings[name] for name in details}, descriptions=details)
+    assert partner.say("boat4") == "the boat with black sails"
+
+
+def test_alone_it_shortens_what_has_worked(drawings):
+    details = {
+        "house2": ["a blue house with a brown door under the sky"],
+        "boat4": ["a dark boat with big black sails"],
+    }
+    partner, said = regnb.Partner({name: drawings[name] for name in details}, descriptions=details), []
+    for name in [*details] * 4:
+        said.append(partner.reply(target=name).text)
+        partner.outcome(name, name)
+    for first, last in zip(said[:2], said[-2:], strict=True):
+        assert content(last) < content(first) and len(last.split()) <= 4
+
+
+def test_it_answers_a_question_by_looking(drawings):
+    partner = regnb.Partner(drawings)
+    assert partner.reply("is there a boat?", target="boat4").text == "Yes."
+    assert partner.reply("is there a giraffe in it?", target="boat4").text == "No."
+    assert "black" in partner.reply("what colour are the sails?", target="boat4").text.lower()
+
+
+def test_its_proposers_are_a_speaker_for_the_papers_steps(sample, tiny_listener):
+    mention, stages = sample.only("houses").targets[1], Stages(regnb.Settings(speaker="partner"), sample)
+    [beam] = stages.speaker().propose([mention], 3)
+    assert beam[0].expression == stages.partner().choose(sample, [mention])["expression"][0]
+    assert len(beam) > 1 and beam[0].logprob > beam[1].logprob and stages.partner().parts is shared_parts()

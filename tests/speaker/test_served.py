@@ -80,3 +80,13 @@ def test_the_describer_gets_the_models_own_words(served, sample):
         inputs = processor(text=processor.apply_chat_template(chat, add_generation_prompt=True), return_tensors="pt")
         wanted.append(processor.decode(model.generate(**inputs, max_new_tokens=1, do_sample=False)[0, -1:]))
     assert regnb.OpenAIDescriber(folder, base_url=address).describe(mentions, ["it"] * 6) == wanted
+
+
+def test_a_served_model_looks_inside_the_partner(served, sample, cache):
+    folder, address = served
+    partner = regnb.Partner(
+        [picture.path for picture in sample.targets[0].context[:2]], speaker=f"openai:{folder}@{address}"
+    )
+    [[subject, *_]] = partner._conversation.sight.details([partner._pictures["house1"]])
+    assert partner.reply("what colour is it?", target="house1").text in ("1.", "2.", "3.", "4.")
+    assert subject.words == "unclear scene" and subject.words in partner.say("house1")  # a digit describes nothing

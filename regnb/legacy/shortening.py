@@ -5,16 +5,10 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from regnb.corpus.phrases import Token, tag
-from regnb.partner.words import content, spelt_out
+from regnb.partner.english import DETERMINER, PREPOSITIONS, content, is_noun, phrases, plain
 
-PREPOSITIONS = frozenset(
-    """with without in on at near by next behind under beside outside inside down over along across through against
-    from around above below between into onto atop while during beneath underneath towards""".split()  # noqa: SIM905
-)
-RELATIVES = frozenset({"that", "which", "who", "whose", "where", "but"})
 # Such a phrase tells how something looks, so what follows it is still said of the name's head.
 ATTRIBUTE = re.compile(r"(?:in|wearing) (?!front)(?!.* and )(?:\S+ ?){1,4}", re.IGNORECASE)
-DETERMINER = re.compile(r"(?:the|an?|that|this|these|those|your|my|another|some) ", re.IGNORECASE)
 # "The other red one" was right once. It is no part of the picture's name.
 PASSING = re.compile(
     r"\b(?:other|last|first|second|third|fourth|fifth|final|next|previous|same|remaining|only)\b(?! to\b) ?", re.I
@@ -34,8 +28,6 @@ COPULA = re.compile(
 SENTENCE_END = re.compile(
     r"[?!;]|\.(?:\s|\.|$)| - |, (?:which|whose|(?:s?he|they|one|the(?: \w+){1,2}) (?:is|are|has|have))\b"
 )
-# "With a boy on the back" says where the boy is, so it is one phrase.
-WHERE = re.compile(r"\w+(?: to)? (?:it|him|them|(?:his|her|its|their)\b|the (?:back|front|side|top|background))\b")
 # An adjective cannot be dropped from behind one of these: "light blue", "black and white".
 BINDING = frozenset({"and", "or", "-", "/", "a", "an", "very", "more", "most", "less", "light", "dark", "bright"})
 MAX_PHRASES = 5
@@ -43,7 +35,7 @@ MAX_PHRASES = 5
 
 def body(name: str) -> str:
     """The name's first sentence, without its determiner."""
-    sentences = SENTENCE_END.split(ASIDE.sub("", spelt_out(name)))
+    sentences = SENTENCE_END.split(ASIDE.sub("", plain(name)))
     text = COPULA.sub(" ", next((sentence for sentence in sentences if content(sentence)), "")).strip(" ,.")
     for pattern in (DETERMINER, FRAME, DETERMINER):
         if found := pattern.match(text):
@@ -52,21 +44,6 @@ def body(name: str) -> str:
         text = f"one {text}"
     head = phrases(text)[0]
     return PASSING.sub("", head) + text[len(head) :]
-
-
-def phrases(text: str) -> list[str]:
-    """Cut before each modifier: "man", "in a red cap", "sitting on a bench"."""
-    tokens, cuts, whole = tag(text), [0], False
-    for place in range(1, len(tokens)):
-        if tokens[place - 1].tag in ("JJ", "DT") and tokens[place].tag in ("VB", "VBP", "VBZ"):  # "white sails"
-            tokens[place] = tokens[place]._replace(tag="NN")
-    for before, token, after in zip(tokens, tokens[1:], [*tokens[2:], None], strict=False):
-        whole = whole or _noun(before) or (len(cuts) > 1 and before.tag == "JJ" and before.word != "next")
-        placed = text.startswith("with ", cuts[-1]) and token.word in PREPOSITIONS and WHERE.match(text, token.start)
-        if whole and not placed and _opens(before, token, after):
-            cuts.append(token.start)
-            whole = False
-    return [text[start:end].strip() for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
 
 
 def shorter_forms(name: str) -> Iterator[str]:
@@ -98,26 +75,9 @@ def _dangles(tokens: list[Token]) -> bool:
     last = tokens[-1]
     if last.word in ("on", "in", "down", "over", "around", "outside", "inside", "behind"):
         return False  # "with a helmet on"
-    if last.tag == "VBN" and _noun(tokens[-2]):
+    if last.tag == "VBN" and is_noun(tokens[-2]):
         return True  # "a car parked"
     return last.word in PREPOSITIONS | {"the", "a", "an", "and", "of", "to", "is", ",", "or", "that", "its", "his"}
-
-
-def _noun(token: Token) -> bool:
-    return token.tag.startswith(("NN", "ONE", "PRP")) and token.tag != "PRP$" and token.word not in ("front", "top")
-
-
-def _opens(before: Token, token: Token, after: Token | None) -> bool:
-    if before.word in PREPOSITIONS | RELATIVES | {",", "and", "of", "is", "are", "-", "/"} or before.tag == "DT":
-        return False
-    if token.word in PREPOSITIONS:
-        return after is not None and after.word not in (",", "and", "-") and before.tag not in ("VBG", "VBN")
-    if token.word == ",":
-        return _noun(before) or (after is not None and after.word in PREPOSITIONS | RELATIVES)
-    acts = token.tag in ("VBG", "VBN") or (token.word.endswith("ing") and after is not None and after.tag == "DT")
-    return token.word in RELATIVES or (
-        acts and _noun(before) and not (after and after.tag.startswith("NN") and token.tag == "VBN")
-    )
 
 
 def _attaches(modifiers: list[str], kept: tuple[int, ...], place: int) -> bool:
@@ -142,5 +102,5 @@ def _thing(modifier: str) -> str:
         r"(?:with|on|riding|holding|in front of|\w+ing (?:on|in front of)) (?:an?|the) (\w+(?: \w+){1,3})", modifier
     )
     tokens = tag(found[1]) if found else []
-    plain = tokens and all(token.tag.startswith(("NN", "JJ")) for token in tokens) and _noun(tokens[-1])
-    return found[1] if found and plain else ""
+    simple = tokens and all(token.tag.startswith(("NN", "JJ")) for token in tokens) and is_noun(tokens[-1])
+    return found[1] if found and simple else ""

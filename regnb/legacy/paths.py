@@ -1,0 +1,23 @@
+"""The paths of modules that have moved since a release. Importing an old one gives the module itself."""
+
+import sys
+from importlib import import_module
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+# A package takes its modules with it. The longest match counts.
+MOVED = {
+    "partner.shortening": "legacy.shortening",
+}
+
+
+class OldPaths(MetaPathFinder, Loader):
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        for old in sorted(MOVED, key=len, reverse=True):
+            if f"{name}.".startswith(f"regnb.{old}."):
+                return ModuleSpec(name, self, loader_state=name.replace(f"regnb.{old}", f"regnb.{MOVED[old]}", 1))
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = import_module(module.__spec__.loader_state)  # type: ignore[union-attr]

@@ -1,0 +1,167 @@
+"""What other people called the same pictures, in earlier games."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logsumexp
+
+from regnb.corpus import Corpus, Dialogue, Message, Picture, load_corpus
+from regnb.corpus.forms import claims
+from regnb.corpus.marks import read_marks
+from regnb.corpus.pictures import read_pictures
+from regnb.corpus.sheets import read_sheet
+from regnb.corpus.table import REQUIRED
+from regnb.errors import RegnbError
+from regnb.models.choice import Cues
+from regnb.partner.english import content, plain
+from regnb.records.cache import digest
+
+PERSON = "person"
+"""A player's name in saved games, which `recorded` directors count as too."""
+SEVERAL = 2  # games that must bear a word out before we say it
+RARE = 0.01  # the least share of games in which any word may come up for any picture
+
+Source = str | Path | Corpus
+
+
+class Use(NamedTuple):
+    """Words that were said for a picture."""
+
+    game: Dialogue
+    picture: Picture
+    text: str
+    by_person: bool = True
+    found: bool | None = None
+    """Whether a person then picked the picture, if one was asked to."""
+
+
+@dataclass
+class Known:
+    """All that experience has of one picture. A game counts each word once."""
+
+    games: dict[Dialogue, set[str]] = field(default_factory=dict)
+    counts: Counter[str] = field(default_factory=Counter)
+    openings: list[str] = field(default_factory=list)
+    """The first words of each game, unless they failed."""
+    balance: Counter[frozenset[str]] = field(default_factory=Counter)
+    """How much more often people found the picture from these stems than they missed it."""
+    beside: set[tuple[bool, str]] = field(default_factory=set)
+    """The keys of the pictures in its games."""
+
+    def add(self, use: Use) -> None:
+        text = plain(use.text)
+        words = content(claims(text)[0])
+        self.balance[words] += {True: 1, False: -1, None: 0}[use.found]
+        if words and (use.by_person or use.found):
+            if use.game not in self.games and use.found is not False:
+                self.openings.append(text)
+            used = self.games.setdefault(use.game, set())
+            self.counts.update(words - used)
+            used |= words
+
+
+class Experience:
+    """Pictures are matched by content where the corpus has their files, and otherwise by id."""
+
+    def __init__(self, uses: Iterable[Use] = ()) -> None:
+        uses, self._known = list(uses), defaultdict[tuple[bool, str], Known](Known)
+        keys = {picture: _key(picture) for picture in {use.picture for use in uses}}
+        together = defaultdict(set)
+        for use in uses:
+            self._known[keys[use.picture]].add(use)
+            together[use.game].add(keys[use.picture])
+        for pictures in together.values():
+            for key in pictures:
+                self._known[key].beside |= pictures
+        self.fingerprints = {game.fingerprint for game in together}
+        self.identity = digest([(keys[use.picture], *use[2:]) for use in uses])[:12] if uses else ""
+        self._matched: dict[Picture, tuple[bool, str]] = {}
+
+    @classmethod
+    def load(cls, sources: "Source | Sequence[Source] | Experience | None") -> "Experience":
+        """From corpora of ours: names, tables of marked dialogues or saved games, or loaded ones."""
+        if isinstance(sources, Experience):
+            return sources
+        listed = sources if isinstance(sources, list | tuple) else [sources] if sources else []
+        return cls(use for source in listed for use in _uses(source))
+
+    def of(self, picture: Picture) -> Known:
+        return self._known.get(self._match(picture), Known())
+
+    def cues(self, words: frozenset[str], pictures: Sequence[Picture]) -> Cues:
+        """How much likelier the words were for each picture than for any picture of the same games.
+
+        The first value is for the pictures of those games that we have not seen.
+        """
+        keys = list(map(self._match, pictures)) if self._known else []
+        others = sorted({key for own in keys if own in self._known for key in self._known[own].beside} - set(keys))
+        known = [self._known.get(key, Known()) for key in (*keys, *others)]
+        if not (games := np.array([len(own.games) for own in known])).any():
+            return {}
+        counts = np.array([[own.counts[word] for word in sorted(words)] for own in known])  # [pictures, words]
+        usual = (counts[games > 0] / games[games > 0, None]).mean(axis=0) + RARE
+        odds = np.log((counts + usual) / (games[:, None] + 1) + RARE) - np.log(usual + RARE)
+        found = {
+            "all words": odds.sum(axis=1),
+            "each word": odds.mean(axis=1),
+            "best word": odds.max(axis=1),
+            "words of one game only": (odds * (counts == 1)).sum(axis=1),
+        }
+        unseen = {
+            name: logsumexp(values[len(keys) :]) - np.log(len(others)) for name, values in found.items() if others
+        }
+        return {name: np.append(unseen.get(name, 0.0), values[: len(keys)]) for name, values in found.items()}
+
+    def refuse(self, dialogues: Iterable[Dialogue]) -> None:
+        if seen := sorted({dialogue.id for dialogue in dialogues if dialogue.fingerprint in self.fingerprints}):
+            raise RegnbError(f"Dialogue {seen[0]} is in the experience, which would give its words away. Leave it out.")
+
+    def _match(self, picture: Picture) -> tuple[bool, str]:
+        if self._known and picture not in self._matched:
+            self._matched[picture] = key if (key := _key(picture)) in self._known else (False, picture.id)
+        return self._matched.get(picture, (False, ""))
+
+
+def uses_in(corpus: Corpus) -> Iterator[Use]:
+    return (Use(m.dialogue, m.target, m.expression) for m in corpus.mentions if len(m.referents) == 1)
+
+
+def _key(picture: Picture) -> tuple[bool, str]:
+    return (True, picture.digest()) if picture.path else (False, picture.id)
+
+
+def _uses(source: Source) -> Iterator[Use]:
+    if isinstance(source, Corpus) and source.path:  # its table may also have the picks
+        pictures = {picture.id: picture for mention in source.mentions for picture in mention.referents}
+        games = {dialogue.fingerprint for dialogue in source.dialogues}
+        if played := [use for use in _read(source.path, pictures, saved=True) if use.game.fingerprint in games]:
+            return iter(played)
+    if not isinstance(source, str | Path) or source in ("agos", "photobook", "sample"):
+        return uses_in(load_corpus(source))
+    path = Path(source).expanduser()
+    path = path / "games.csv" if path.is_dir() else path
+    return _read(path, read_pictures(path.parent / "pictures") if (path.parent / "pictures").is_dir() else {})
+
+
+def _read(path: Path, pictures: dict[str, Picture], saved: bool = False) -> Iterator[Use]:
+    """Unlike a corpus, it may lack its pictures. With `saved`, only the rows of saved games count."""
+    games = defaultdict(list)
+    for row, cells in read_sheet(path, REQUIRED, optional=("pick", "director", "matcher", "regnb game")):
+        try:
+            games[cells.get("dialogue", "")].append((cells, *read_marks(cells.get("text", ""), pictures)))
+        except RegnbError as error:
+            raise RegnbError(f"{path}, row {row}: {error}.") from error
+    for name, rows in games.items():
+        game = Dialogue(name, "", tuple(Message("", text) for _, text, _ in rows))
+        for cells, text, marks in rows:
+            played = bool(cells.get("regnb game"))
+            for mark in marks if played or not saved else ():
+                if len(mark.ids) == 1:
+                    judged = played and cells.get("matcher") == PERSON
+                    by_person = not played or cells.get("director") in (PERSON, "recorded")
+                    picture, found = pictures.get(mark.ids[0], Picture(mark.ids[0])), cells.get("pick") == mark.ids[0]
+                    yield Use(game, picture, text[mark.start : mark.end], by_person, found if judged else None)

@@ -1,0 +1,122 @@
+"""Fitting the resolver. Its cues come from the partner's own memory, mistakes and all, so hearing and fitting take turns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from regnb.corpus import Corpus, Dialogue
+from regnb.corpus.folds import spread
+from regnb.corpus.forms import claims
+from regnb.models.choice import Cues, Weights, fit, weigh
+from regnb.partner.conversation import Conversation
+from regnb.partner.details import Sight
+from regnb.partner.english import content, gloss, plain
+from regnb.partner.finder import Found
+from regnb.partner.hearing import Hearer
+from regnb.partner.memory import Heard, Memory
+from regnb.partner.parts import Parts
+from regnb.partner.training.staging import Script, Stage, Step, pictures_of, real, with_stranger
+from regnb.progress import progress
+
+ROUNDS, PENALTY = 3, 1.0
+GAMES = 48  # of the automatically linked ones. Each costs 7 s of the listener
+SIZES = (2, 8, 24)  # of an experience, in games
+QUESTION_COST = 0.1  # in errors
+
+
+@dataclass
+class Learner(Hearer):
+    """Hears with weights of its own, and keeps every choice whose answer it has been told."""
+
+    weights: Weights = field(default_factory=dict)
+    meant: dict[tuple[int, int], str] = field(default_factory=dict)
+    choices: list[tuple[Cues, int]] = field(default_factory=list)
+
+    def weigh(self, found: Cues, heard: Heard | None = None) -> np.ndarray:
+        if heard and heard.at in self.meant:
+            self.choices.append((found, self.memory.place(self.meant[heard.at])))
+        return weigh(self.weights, found)
+
+
+def fit_resolver(parts: Parts, scripts: Sequence[Script], prior: Weights | None = None) -> Weights:
+    """Without a `prior` to start from, it is first told every link."""
+    said = {step.turn.text[span.start : span.end] for own in scripts for step in own.steps for span in step.turn.links}
+    claimed = (part for text in said for affirmed, denied in [claims(plain(text))] for part in (affirmed, *denied))
+    parts.listener.prepare([gloss(part) for part in claimed if content(part)])
+    weights = prior or {}
+    with progress("Resolver: training", ROUNDS * len(scripts)) as bar:
+        for _ in range(ROUNDS):
+            choices = []
+            for script in scripts:
+                choices += heard_through(parts, script, weights, told=not weights)
+                bar.update()
+            weights = fit(choices, PENALTY, prior)
+    return weights
+
+
+def fit_threshold(parts: Parts, scripts: Sequence[Script], weights: Weights) -> float:
+    """The chance under which a question about the two likeliest pictures is worth its cost."""
+    trials = []
+    for cues, meant in (choice for script in scripts for choice in heard_through(parts, script, weights)):
+        odds = np.exp((scores := weigh(weights, cues)[1:]) - scores.max())
+        trials.append((1 / odds.sum(), (scores > scores[meant - 1]).sum()))
+    chances, ranks = np.array(trials).T
+    thresholds = np.arange(0.5, 1, 0.05).round(2)
+    costs = [np.where(chances < sure, QUESTION_COST + (ranks > 1), ranks > 0).sum() for sure in thresholds]
+    return float(thresholds[np.argmin(costs)])
+
+
+def heard_through(parts: Parts, script: Script, weights: Weights, told: bool = False) -> list[tuple[Cues, int]]:
+    learner = Learner(parts, {}, Memory(script.view), script.experience, weights)
+    for conversation, step in played(script, learner, Sight(parts), told):
+        single = {span: meant[0] for span, meant in step.turn.links.items() if len(meant) == 1}
+        learner.meant |= {(conversation.memory.turn + 1, span.start): meant for span, meant in single.items()}
+    return learner.choices
+
+
+def played(script: Script, hearer: Hearer, sight: Sight, told: bool = False) -> Iterator[tuple[Conversation, Step]]:
+    """The conversation before each step is heard. Its spans are given."""
+    hearer.pictures = {picture.id: picture for step in script.steps for picture in step.turn.pictures}
+    conversation = Conversation(hearer, sight)
+    for step in script.steps:
+        turn = step.turn
+        conversation.show(turn.pictures)
+        yield conversation, step
+        act = conversation.find(turn.text).act if step.act is None else step.act
+        links = {span: meant for span, meant in turn.links.items() if told and set(meant) <= hearer.pictures.keys()}
+        conversation.hear(turn.text, turn.ours, Found(list(turn.links), act), links)
+        conversation.take(*step.after)
+
+
+def real_scripts(corpus: Corpus) -> list[Script]:
+    """Every dialogue, as each of its first two speakers lived it."""
+    return [Script(real(corpus, game, side)) for game in corpus.dialogues for side in [*game.letters, ""][:2]]
+
+
+def linked_games(linked: Stage) -> list[Dialogue]:
+    return spread(list(linked.games), GAMES)
+
+
+def staged_scripts(parts: Parts, photobook: Corpus, linked: Stage) -> Iterator[Script]:
+    """PhotoBook's descriptions with and without outcomes, among few and many pictures, and with experience."""
+    marked, chooser = Stage(parts, photobook), linked.chooser
+    for game in marked.games:
+        for side in "AB":
+            yield Script(
+                real(photobook, game, side), experience=linked.experience(pictures_of(game), chooser.choice(SIZES))
+            )
+        strangers = [m.expression for m in photobook.targets if m.target not in pictures_of(game)]
+        for start in range(0, len(pictures_of(game)) - 3, 4):
+            if steps := marked.repeated(game, pictures_of(game)[start : start + 4], told=False):
+                yield with_stranger(Script(steps), chooser.choice(strangers), chooser)
+    few = linked.only(linked_games(linked))
+    for game in few.games:
+        board = pictures_of(game)
+        experience = linked.experience(board, chooser.choice(SIZES), without=game)
+        yield Script(few.repeated(game, board), "shared")
+        yield Script(few.repeated(game, board), "shared", experience)
+        yield Script(few.repeated(game, few.alike(board)), "shared")
+        yield Script(few.apart(game, "A"), "apart")
+        yield Script(few.apart(game, "B"), "apart", experience)
+        yield from (Script(steps) for _ in range(3) for steps in few.made_up(game))

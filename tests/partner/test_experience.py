@@ -1,0 +1,89 @@
+import shutil
+
+import pytest
+
+import regnb
+from regnb.cli import main
+from regnb.partner import hear_corpus
+from regnb.partner.english import content
+from regnb.partner.experience import Experience
+from regnb.partner.saying import table
+
+HEADER = "dialogue,speaker,text,pick,director,matcher,regnb game\n"
+
+
+@pytest.fixture
+def earlier(tmp_path):
+    """Writes saved games from rows of (words, target, pick, director, matcher), each a game of its own."""
+
+    def write(rows):
+        lines = [f"g{n},A,[{words}]({target}),{','.join(rest)},1" for n, (words, target, *rest) in enumerate(rows)]
+        (tmp_path / "games.csv").write_text(HEADER + "\n".join(lines))
+        return tmp_path / "games.csv"
+
+    return write
+
+
+def by_people(*names):
+    return [(words, target, target, "person", "partner") for words, target in names]
+
+
+NICKNAMES = by_people(*[("the grandmother", "boat1"), ("the professor", "house1"), ("the tourist", "house2")] * 6)
+
+
+def test_it_hears_what_earlier_people_meant_but_its_own_names_come_first(drawings, earlier):
+    partner = regnb.Partner(drawings, view="shared", experience=earlier(NICKNAMES))
+    assert [partner.hear(name)[0].pictures for name in ("the grandmother", "the professor")] == [
+        ("boat1",),
+        ("house1",),
+    ]
+    partner.outcome("boat4", "house1")
+    assert partner.hear("the professor")[0].pictures == ("boat4",)
+
+
+def test_pictures_are_matched_by_content_and_others_do_no_harm(drawings, earlier, tmp_path):
+    saved = earlier(NICKNAMES)
+    (tmp_path / "pictures").mkdir()
+    for name, other in [("boat1", "boat4"), ("house1", "balloon1"), ("house2", "balloon2")]:
+        shutil.copy(drawings["boat4"].with_stem(other), tmp_path / "pictures" / f"{name}.png")
+    assert regnb.Partner(drawings, view="shared", experience=saved).hear("the grandmother")[0].pictures == ("boat4",)
+    rest = {name: path for name, path in drawings.items() if name != "boat4"}
+    assert regnb.Partner(rest, experience=saved).hear("the grandmother") == regnb.Partner(rest).hear("the grandmother")
+
+
+def test_it_says_only_what_several_games_or_its_own_look_bear_out(drawings, details, earlier):
+    def offered(rows):
+        partner = regnb.Partner(drawings, descriptions=details, experience=earlier(rows))
+        partner.show(drawings)
+        slot = partner._conversation.slot(partner._pictures["boat4"], "")
+        return " ".join(row.choice.expression for row in table(slot))
+
+    rude, usual = ("the stupid black boat", "boat4"), ("the spooky black boat", "boat4")
+    said = offered(by_people(rude, usual, usual))
+    assert "spooky" in said and "stupid" not in said
+
+
+def test_it_drops_words_that_people_missed(drawings, details, earlier):
+    words = regnb.Partner(drawings, descriptions=details).say("boat4")
+    missed = earlier([(words, "boat4", "boat1", "partner", "person")])
+    assert regnb.Partner(drawings, descriptions=details, experience=missed).say("boat4") != words
+
+
+def test_a_programs_words_count_only_where_a_person_found_them(earlier):
+    rows = [("alpha", "a", "a", "partner", "person"), ("beta", "a", "b", "partner", "person")]
+    rows += [("gamma", "a", "a", "partner", "following"), ("delta", "a", "b", "person", "partner")]
+    assert set(Experience.load(earlier(rows)).of(regnb.Picture("a")).counts) == content("alpha delta")
+
+
+def test_compare_refuses_dialogues_that_are_in_the_experience(sample):
+    with pytest.raises(regnb.RegnbError, match="is in the experience"):
+        regnb.evaluate(["partner"], sample, "none", experience=sample.path)
+
+
+def test_training_on_a_users_corpus(drawings, tmp_path, sample):
+    assert main(["train", "partner", "sample", "--held-out", "balloons", "--output", str(tmp_path / "mine")]) == 0
+    mine, shipped = (regnb.Partner(drawings, weights=own).hear("the boat")[0] for own in (tmp_path / "mine", None))
+    assert mine.chance != shipped.chance and mine.pictures[0].startswith("boat")
+    with pytest.raises(regnb.RegnbError, match="trained on dialogues of boats, houses"):
+        hear_corpus(sample, weights=tmp_path / "mine")
+    assert main(["train", "partner", "sample", "--output", str(tmp_path / "mine")]) == 1
