@@ -56,10 +56,8 @@ regnb/adapters/general: | $(INSTALLED)
 	$(BIN)/python scripts/train-speaker.py $@
 
 regnb/adapters/partner: | $(INSTALLED)
-	$(BIN)/python scripts/train-finder.py outputs/partner-dev
-	$(BIN)/python scripts/train-finder.py $@ --resume outputs/partner-dev
-	$(BIN)/python scripts/train-resolver.py $@
-	$(BIN)/python scripts/train-pronouns.py $@
+	$(BIN)/python scripts/train-partner.py develop
+	$(BIN)/python scripts/train-partner.py ship
 
 regnb/adapters/best: | $(INSTALLED)
 	$(BIN)/python scripts/prepare-best.py

@@ -18,8 +18,9 @@ from statistics import median
 import torch
 
 import regnb
-from regnb.corpus import SAMPLE
-from regnb.partner.measures import say_corpus
+from regnb.corpus import SAMPLE, Corpus
+from regnb.corpus.photobook.chains import read_chains
+from regnb.partner.measures import Replaying
 from regnb.partner.parts import shared_parts
 from regnb.speed.jobs import Job
 from regnb.speed.meter import processor
@@ -43,7 +44,7 @@ if arguments.plain:
     torch.cpu._is_avx512_bf16_supported = lambda: False  # the partner takes its precision from the hardware
 with tempfile.TemporaryDirectory() as os.environ["REGNB_CACHE"]:
     dogs = regnb.load_corpus("agos").only("dogs")
-    report("48 dog mentions", [partial(say_corpus, dogs, dogs.targets[:48], shared_parts("auto", None))])
+    report("48 dog mentions", [partial(Replaying(shared_parts()).choose, dogs, dogs.targets[:48])])
 
     # Made-up messages. Each timed one is new, so that both models really run.
     fresh = (" ".join(words) for words in itertools.product(("small", "old", "nice"), ("red", "blue", "green", "dark")))
@@ -55,6 +56,15 @@ with tempfile.TemporaryDirectory() as os.environ["REGNB_CACHE"]:
         messages = [f"I like the {next(fresh)} house" for _ in range(6)]
         report(f"hear, at message {length}", (partial(partner.hear, message) for message in messages))
 
+    games = read_chains("train")
+    games = Corpus("", games.dialogues[:1000], tuple(m for m in games.mentions if m.dialogue in games.dialogues[:1000]))
+    board, loaded = {picture.id: picture.path for picture in games.targets[0].context}, []
+    report("loading 1,000 games", [lambda: loaded.append(regnb.Partner(board, experience=games))])
+    loaded[0].hear("the first of them")
+    report(
+        "hear, with 1,000 games", (partial(loaded[0].hear, f"the {colour} shirt") for colour in ("red", "grey", "tan"))
+    )
+
     partner = regnb.Partner({picture.id: picture.path for picture in dogs.targets[0].context})
     seen = list(dict.fromkeys(mention.target.id for mention in dogs.targets[:48]))
     for picture in seen:
@@ -65,5 +75,6 @@ with tempfile.TemporaryDirectory() as os.environ["REGNB_CACHE"]:
     for picture in seen:
         partner.said(f"I have {partner.say(picture, 'I have')}")
     report("say, a shorter name", (partial(partner.say, p, f"For place {n} I want") for n, p in enumerate(seen)))
+    report("an answer to a question", (partial(partner.reply, "is it lying down?", target=p) for p in seen))
 if arguments.plain:
     report(f"{arguments.plain} dog mentions, plain", [Job("agos", "dogs", arguments.plain, "pipeline", "plain").run])

@@ -110,7 +110,7 @@ def mark_one_message(folder: Path, characters: int) -> Work:
 
     def work(text: str, name: str) -> Work:
         table = write(folder / f"{name}.csv", "dialogue,speaker,text", [f"1,A,{text}"])
-        pictures, parts = SAMPLE.parent / "pictures", shared_parts("cpu", CACHE.name)
+        pictures, parts = SAMPLE.parent / "pictures", shared_parts(device="cpu", cache=CACHE.name)
         return lambda: mark_table(table, pictures, folder / f"{name}-marked.csv", parts)
 
     sentences = "".join(f"I like the {colour} house. " for colour in COLOURS)
