@@ -1,5 +1,6 @@
 """What an experiment can set, with each default in its one home. Notebooks' parameters and flags share these names."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import field, fields, replace
 from difflib import get_close_matches
@@ -16,6 +17,7 @@ Positive = Annotated[int, Field(ge=1)]
 Rate = Annotated[float, Field(gt=0)]
 Precision = Literal["auto", "float32", "bfloat16", "nf4"]
 
+SERVICE = "openai:"
 JUDGES_LISTENER = "google/siglip2-base-patch16-224"
 JUDGES_DESCRIBER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 ROUNDS = 6  # of a game
@@ -50,6 +52,13 @@ class Settings:
     """Which candidates the describer spells out. The rest are heard as they stand."""
     listener: str | Path = "google/siglip-base-patch16-224"
     weight: Annotated[float, Field(ge=0, le=1)] = 2 / 3
+
+    partner_speaker: str | Path = ""
+    """The partner's own. Left empty, it is `speaker` if that was changed, and else the partner's default."""
+    experience: str | Path | tuple[str | Path, ...] = ""
+    """Earlier games for the partner to learn from."""
+    weights: str | Path = ""
+    """A folder of the partner's weights, in the place of the shipped ones."""
 
     judge: str | Path = "following"
     judge_describer: str | Path = ""
@@ -105,6 +114,16 @@ def changed(settings: Settings, **changes: Any) -> Settings:
 def suggestion(name: str, known: Sequence[str]) -> str:
     nearest = get_close_matches(name, known, n=1)
     return f"Did you mean {nearest[0]!r}?" if nearest else f"There are {', '.join(known)}."
+
+
+def is_served(name: str | Path) -> bool:
+    return str(name).startswith(SERVICE)
+
+
+def served_at(name: str | Path) -> tuple[str, str | None]:
+    """The model of `openai:MODEL`, and the address of `openai:MODEL@ADDRESS`, which has a service of its own."""
+    model, *address = re.split(r"@(?=https?://)", str(name).removeprefix(SERVICE), maxsplit=1)
+    return model, address[0] if address else None
 
 
 def split_names(typed: str | Sequence[str]) -> list[str]:

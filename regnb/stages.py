@@ -3,24 +3,32 @@
 import json
 import logging
 import random
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from regnb.corpus import SAMPLE, Corpus, Mention
 from regnb.corpus.folds import spread
 from regnb.describer import Describer, NoDescriber, PronounsOnly
 from regnb.errors import RegnbError
-from regnb.listener import Listener
+from regnb.listener import Listener, listener_named
 from regnb.models.recipe import Recipe
-from regnb.settings import Settings, changed, split_names
+from regnb.models.service import CONCURRENCY, ChatService
+from regnb.settings import Settings, changed, is_served, served_at, split_names
 from regnb.speaker import Speaker
 from regnb.speaker.support import support_examples
 
-SERVICE = "openai:"
+if TYPE_CHECKING:
+    from regnb.partner.measures import Replaying
+
 SERVICE_SHOTS = 8
+ROLES = {
+    "speaker": ("speaker", "speaker_adapter", "shots", "beam_width"),
+    "describer": ("describer", "describer_adapter", "describe", "weight"),
+    "listener": ("listener",),
+    "partner": ("partner_speaker", "experience", "weights"),
+}
 LIKE_AGOS = ("agos", SAMPLE.name)
 
 logger = logging.getLogger("regnb")
@@ -45,6 +53,8 @@ class Stages:
         return self.varied(held_out=tuple(sorted({mention.dialogue.set for mention in mentions})))
 
     def speaker(self) -> Speaker:
+        if self.settings.speaker == "partner":
+            return self._built("speaker", lambda partner: partner, partner=self.partner())
         if is_served(self.settings.speaker):
             return self._served_speaker()
         from regnb.speaker.local import LocalSpeaker
@@ -87,9 +97,9 @@ class Stages:
     def _describer(self) -> Describer:
         settings = self.settings
         if settings.describer == "none":
-            return NoDescriber()
+            return self._built("describer", NoDescriber)
         if is_served(settings.describer):
-            return self._served_describer()
+            return self._built("describer", lambda served: served, served=self._served_describer())
         from regnb.describer.local import LocalDescriber, train_describer
 
         adapter = self._adapter("describer")
@@ -108,12 +118,38 @@ class Stages:
             "listener", listener_named, name=settings.listener, device=settings.device, precision=settings.precision
         )
 
+    def partner(self, told: bool = False) -> "Replaying":
+        """It keeps its own models, except for those that the settings change."""
+        from regnb.partner.experience import Experience
+        from regnb.partner.measures import Replaying
+        from regnb.partner.parts import shared_parts
+
+        settings = self.settings
+        speaker: Any = settings.partner_speaker or (
+            settings.speaker not in (Settings.speaker, "partner") and settings.speaker
+        )
+        if is_served(speaker):
+            speaker = self._built(
+                "partner's service", ChatService, **self.service(speaker), concurrency=CONCURRENCY, cache=None
+            )
+        listener = settings.listener != Settings.listener and settings.listener
+        models = {"speaker": speaker or None, "listener": listener or None, "weights": settings.weights or None}
+        parts = self._built("partner", shared_parts, **models, device=settings.device)
+        experience = self._built("experience", Experience.load, sources=settings.experience)
+        return Replaying(parts, experience, told, settings.allow_seen)
+
+    def used(self) -> dict[str, Any]:
+        """The settings, without those of models that nothing has asked for so far."""
+        unused = {name for role, names in ROLES.items() if role not in self.latest for name in names}
+        used = {name: value for name, value in vars(self.settings).items() if name not in unused}
+        return used | ({"partner_speaker": self.partner().parts.speaker} if "partner" in self.latest else {})
+
     def service(self, name: str | Path) -> dict[str, Any]:
         """The arguments for `openai:MODEL`, or for `openai:MODEL@ADDRESS`, which has a service of its own."""
-        model, *address = re.split(r"@(?=https?://)", str(name).removeprefix(SERVICE), maxsplit=1)
+        model, address = served_at(name)
         return {
             "model": model,
-            "base_url": address[0] if address else self.settings.service_url or None,
+            "base_url": address or self.settings.service_url or None,
             "options": _request_options(self.settings.service_options),
             "budget": self.settings.service_budget,
         }
@@ -181,10 +217,6 @@ class Stages:
         return self.corpus.without(*split_names(self.settings.held_out))
 
 
-def is_served(name: str | Path) -> bool:
-    return str(name).startswith(SERVICE)
-
-
 def _request_options(typed: str | dict[str, Any]) -> dict[str, Any] | None:
     try:
         options = json.loads(typed or "{}") if isinstance(typed, str) else typed
@@ -193,16 +225,3 @@ def _request_options(typed: str | dict[str, Any]) -> dict[str, Any] | None:
     if not isinstance(options, dict):
         raise RegnbError('service_options must be a JSON object, such as {"reasoning_effort": "low"}.')
     return options or None
-
-
-def listener_named(name: str | Path, device: str, precision: str) -> Listener:
-    if is_served(name):
-        raise RegnbError(f"{name} is a chat model, and a listener must be a dual encoder such as SigLIP.")
-    if str(name).startswith("open_clip:"):
-        from regnb.listener.open_clip import OpenClipListener
-
-        architecture, _, checkpoint = str(name).removeprefix("open_clip:").partition("/")
-        return OpenClipListener(architecture, checkpoint, device=device)
-    from regnb.listener.local import LocalListener
-
-    return LocalListener(name, device=device, precision=precision)

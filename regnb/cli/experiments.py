@@ -17,6 +17,15 @@ from regnb.settings import split_names
 def train(args: argparse.Namespace) -> Report:
     from regnb.models.adapters import Adapter
 
+    if args.stage == "partner":
+        from regnb.partner.parts import shared_parts
+        from regnb.partner.training import train_partner
+
+        corpus = load_corpus(args.corpus, args.pictures).without(*split_names(args.held_out))
+        counts = train_partner(
+            corpus, Path(args.output).expanduser(), shared_parts(listener=args.model, device=args.device)
+        )
+        return {"weights": args.output, **counts}
     default = SPEAKER_RECIPE if args.stage == "speaker" else DESCRIBER_RECIPE
     given = {field.name: value for field in fields(Recipe) if (value := getattr(args, field.name)) is not None}
     folder = (regnb.train_speaker if args.stage == "speaker" else regnb.train_describer)(
@@ -51,12 +60,18 @@ def sweep(args: argparse.Namespace) -> Report:
 
 
 def add_commands(commands: Any) -> None:
-    sub = command(commands, train, "Fine-tune a LoRA adapter.", pictures=True, precision="auto")
-    sub.add_argument("stage", choices=["speaker", "describer"])
+    sub = command(
+        commands,
+        train,
+        "Fine-tune a LoRA adapter, or fit the partner's small weights.",
+        pictures=True,
+        precision="auto",
+    )
+    sub.add_argument("stage", choices=["speaker", "describer", "partner"])
     sub.add_argument("corpus", help=CORPUS)
     sub.add_argument("--held-out", default="", metavar="SETS", help="image sets to leave out of training")
     sub.add_argument("--output", required=True, metavar="DIR", help="a new folder for the adapter")
-    sub.add_argument("--model", help="the base model, by hub name or folder")
+    sub.add_argument("--model", help="the base model, by hub name or folder; for the partner, its listener")
     sub.add_argument("--window", type=int, default=WINDOW, help="how many earlier messages the model sees")
     for field in fields(Recipe):
         defaults = f"speaker: {getattr(SPEAKER_RECIPE, field.name)}, describer: {getattr(DESCRIBER_RECIPE, field.name)}"

@@ -8,16 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import regnb
-from regnb.cli.parsing import Report, command
-from regnb.settings import NAMES, ROUNDS, Settings
-
-FLAGS = ("seed", "device", "service_url", "service_options", "service_budget")
+from regnb.cli.parsing import PARTNER, Report, add_settings, command, given_settings
+from regnb.settings import ROUNDS, Settings
 
 
 def games(args: argparse.Namespace) -> list[Report]:
     from regnb.games import by_round
 
-    given = {name: value for name, value in vars(args).items() if name in NAMES and value is not None}
+    given = given_settings(args)
     options = {"pictures": args.pictures, "rounds": args.rounds, "output": args.output}
     with redirect_stdout(sys.stderr):  # a user's player may print
         table = by_round(regnb.play_games(args.director or "partner", args.matcher, args.boards, **options, **given))
@@ -38,5 +36,4 @@ def add_commands(commands: Any) -> None:
     sub.add_argument("--boards", help="photobook:dev, photobook:test, or a table whose contexts are the boards")
     sub.add_argument("--rounds", type=int, default=ROUNDS, help="default: %(default)s")
     sub.add_argument("--output", type=Path, default="outputs/games", metavar="DIR", help="default: %(default)s")
-    for name in FLAGS:
-        sub.add_argument(f"--{name.replace('_', '-')}", help=f"default: {getattr(Settings, name)!r}")
+    add_settings(sub, *PARTNER, "seed", "device", "service_url", "service_options", "service_budget")

@@ -4,16 +4,18 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from regnb.cli.parsing import Report, command
-from regnb.settings import Settings
+from regnb.cli.parsing import PARTNER, Report, add_settings, command, given_settings
+from regnb.corpus import Corpus
+from regnb.settings import Settings, changed
 
 
 def mark(args: argparse.Namespace) -> Report:
     from regnb.partner.marking import mark_table  # loads torch
-    from regnb.partner.parts import shared_parts
+    from regnb.stages import Stages
 
     pictures = Path(args.pictures).expanduser() if args.pictures else None
-    counts = mark_table(args.table.expanduser(), pictures, args.output.expanduser(), shared_parts(args.device, None))
+    partner = Stages(changed(Settings(), **given_settings(args)), Corpus("", (), ())).partner()
+    counts = mark_table(args.table.expanduser(), pictures, args.output.expanduser(), partner.parts, partner.experience)
     return {"table": str(args.output), **counts}
 
 
@@ -22,3 +24,4 @@ def add_commands(commands: Any) -> None:
     sub.add_argument("table", type=Path, help="a table with the columns dialogue, speaker and text")
     sub.add_argument("--output", type=Path, required=True, metavar="FILE", help="the marked table, as CSV")
     sub.add_argument("--device", default=Settings.device, help="auto, cpu, mps, cuda or cuda:N")
+    add_settings(sub, *PARTNER)

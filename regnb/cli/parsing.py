@@ -4,11 +4,28 @@ import argparse
 from collections.abc import Callable
 from typing import Any
 
-from regnb.settings import Settings
+from regnb.settings import NAMES, Settings
 
 Report = dict[str, Any]
 
 CORPUS = "agos, photobook, sample or the path of a table"
+PARTNER = ("speaker", "listener", "experience", "weights")
+HELP = {
+    "speaker": f"a chat model with vision, or openai:MODEL (default: {Settings.speaker}; the partner has its own)",
+    "experience": "earlier games or marked dialogues, for the partner to learn from",
+    "weights": "a folder from `regnb train partner`",
+}
+
+
+def add_settings(sub: argparse.ArgumentParser, *names: str) -> None:
+    for name in names:
+        sub.add_argument(f"--{name.replace('_', '-')}", help=HELP.get(name, f"default: {getattr(Settings, name)!r}"))
+
+
+def given_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """A speaker that the user names is the partner's too, even if it is the others' default."""
+    given = {name: value for name, value in vars(args).items() if name in NAMES and value is not None}
+    return given | ({"partner_speaker": given["speaker"]} if given.get("speaker", "partner") != "partner" else {})
 
 
 def command(

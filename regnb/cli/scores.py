@@ -10,24 +10,25 @@ from pathlib import Path
 from typing import Any
 
 import regnb
-from regnb.cli.parsing import CORPUS, Report, command
+from regnb.cli.parsing import CORPUS, Report, add_settings, command, given_settings
 from regnb.corpus import load_corpus
 from regnb.corpus.folds import in_order, scored_folds
 from regnb.errors import RegnbError
 from regnb.records.atomic import write_files
-from regnb.settings import NAMES, Settings, changed, split_names
+from regnb.settings import Settings, changed, split_names
 
 # The settings that are flags of `compare`, beside those that have a line of help of their own.
 FLAGS = (
     *("speaker", "speaker_adapter", "shots", "beam_width", "describer", "describer_adapter", "describe"),
     *("listener", "judge_describer", "weight", "window", "seed", "unit"),
-    *("service_url", "service_options", "service_budget"),
+    *("experience", "weights", "service_url", "service_options", "service_budget"),
 )
 
 logger = logging.getLogger("regnb")
 
 
 def compare(args: argparse.Namespace) -> list[Report]:
+    from regnb.judges.named import pinned
     from regnb.metrics.comparison import check_baseline, with_intervals
     from regnb.runs.folder import Folder
     from regnb.runs.report import FILES, write_report
@@ -40,17 +41,21 @@ def compare(args: argparse.Namespace) -> list[Report]:
             f"{corpus.path} is the corpus, and a comparison writes a file of that name. Choose another output."
         )
     Folder(output).check(FILES)
-    given = {name: value for name, value in vars(args).items() if name in NAMES}
-    chosen = changed(Settings(), **given)
-    settings = {name: getattr(chosen, name) for name in given}
+    settings = given_settings(args)
+    stages = Stages(chosen := changed(Settings(), **settings), corpus)
     with redirect_stdout(sys.stderr):  # a user's system may print
-        systems = systems_of(args.systems, Stages(chosen, corpus))
+        systems = systems_of(args.systems, stages)
         mentions = in_order(corpus, scored_folds(corpus, chosen.held_out, chosen.mentions, pictured=False))
         players = ["human"] * any(mention.expression for mention in mentions)
         check_baseline(args.baseline or None, list(dict.fromkeys([*players, *systems])))
         scores = regnb.evaluate(systems, corpus, common=args.common, **settings)
     baseline = args.baseline or scores["system"][0]
-    run = {"corpus": args.corpus, "pictures": args.pictures, "systems": args.systems, "baseline": baseline} | settings
+    used = {
+        name: value
+        for name, value in pinned(stages.used()).items()
+        if name in vars(args) or name in settings or name == "partner_speaker"
+    }
+    run = {"corpus": args.corpus, "pictures": args.pictures, "systems": args.systems, "baseline": baseline} | used
     summary = write_report(scores, corpus, output, baseline, run)
     if not args.json:
         print(with_intervals(summary.set_index("system")).to_string(float_format="%.3f", na_rep="-", index_names=False))
@@ -94,7 +99,7 @@ def score(args: argparse.Namespace) -> Report:
     if args.listener:
         if undescribed := list(choices["mention"][choices["description"].isna()]):
             raise RegnbError(f"{args.file}: mention {undescribed[0]} has no description for the listener to score.")
-        from regnb.stages import listener_named
+        from regnb.listener import listener_named
 
         listener = listener_named(args.listener, args.device, args.precision)
     return json.loads(regnb.summarise(regnb.score(choices, mentions, listener)).iloc[0].to_json())
@@ -103,7 +108,7 @@ def score(args: argparse.Namespace) -> Report:
 def add_commands(commands: Any) -> None:
     sub = command(commands, compare, "Compare systems before one judge.", pictures=True, precision=Settings.precision)
     systems = (
-        "human, greedy, top-1, max-disc, rerank, best, released-rerank and the like, a control, "
+        "human, partner, greedy, top-1, max-disc, rerank, best, released-rerank and the like, a control, "
         "speaker:MODEL, openai:MODEL, a table with the columns mention and expression, or module:object"
     )
     sub.add_argument("systems", nargs="+", metavar="[NAME=]SYSTEM", help=systems)
@@ -115,8 +120,7 @@ def add_commands(commands: Any) -> None:
     sub.add_argument("--common", action="store_true", help="score only the mentions that every file has exactly once")
     sub.add_argument("--allow-seen", action="store_true", help="score models on dialogues that they learned from")
     sub.add_argument("--output", type=Path, default="outputs/compare", metavar="DIR", help="default: %(default)s")
-    for name in FLAGS:
-        sub.add_argument(f"--{name.replace('_', '-')}", default=getattr(Settings, name), help="default: %(default)r")
+    add_settings(sub, *FLAGS)
 
     sub = command(commands, mentions, "Write a table of the mentions, for a system to fill in.", pictures=True)
     sub.add_argument("corpus", help=CORPUS)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from regnb.corpus import Corpus, Mention, Picture, is_bare, load_corpus
-from regnb.corpus.photobook.chains import BOARDS, picture_id, read_chains
+from regnb.corpus.photobook.chains import BOARDS, picture_id, read_chains, without_doubtful
 from regnb.corpus.photobook.games import photographs
 from regnb.corpus.pictures import read_pictures
 from regnb.errors import RegnbError
@@ -46,7 +46,7 @@ def _of_photobook(part: str, folder: Path | None, with_chains: bool) -> list[Boa
     if part not in listed:
         raise RegnbError(f"PhotoBook has no boards {part!r}. There are photobook:dev and photobook:test.")
     by_game = defaultdict(list)
-    for mention in read_chains(part, pictures=folder).targets if with_chains else ():
+    for mention in without_doubtful(read_chains(part, pictures=folder)).targets if with_chains else ():
         by_game[mention.target, mention.dialogue].append(mention.expression)
     by_picture = defaultdict(list)
     for (picture, _), chain in by_game.items():

@@ -1,5 +1,6 @@
 """The players that a game can ask for by name."""
 
+import inspect
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -9,15 +10,16 @@ import numpy as np
 
 from regnb.corpus import Dialogue, Mention, Message, Picture, Reply
 from regnb.errors import RegnbError
-from regnb.games.game import Board, NewPlayer, Player
+from regnb.games.game import Board, NewPlayer
 from regnb.games.served import Served
 from regnb.imports import is_import, resolve
 from regnb.judges import REMEMBERED, AnyJudge, Question
 from regnb.judges.named import PARTS, judge_of
 from regnb.listener.hearing import name_of
 from regnb.models.service import CONCURRENCY, ChatService
-from regnb.settings import suggestion
-from regnb.stages import Stages, is_served
+from regnb.records.cache import digest
+from regnb.settings import is_served, suggestion
+from regnb.stages import Stages
 
 RECORDED = "recorded"
 
@@ -37,7 +39,11 @@ def entrant(player: Any, role: str, stages: Stages) -> Entrant:
             raise RegnbError(f"{RECORDED} can only direct.")
         return Entrant(name, name, lambda board: partial(Recorded, board))
     if player == "partner":
-        return Entrant(name, name, lambda board: partial(Unaided, device=stages.settings.device))
+        from regnb.partner.agent import Partner  # loads torch
+
+        own = stages.partner()
+        new = partial(Partner, view="shared", weights=own.parts, experience=own.experience)
+        return Entrant(name, ",".join(filter(None, (str(own), own.experience.identity))), lambda board: new)
     if isinstance(player, str) and is_served(player):
         service = ChatService(**stages.service(player), concurrency=CONCURRENCY, cache=None)
         return Entrant(name.partition("@http")[0], str(service), lambda board: partial(Served, service))
@@ -47,10 +53,16 @@ def entrant(player: Any, role: str, stages: Stages) -> Entrant:
         if role != "matcher":
             raise RegnbError(f"{name} is a judge, which can only match.")
         judge = player() if isinstance(player, type) else player
-        return Entrant(name, name_of(judge), lambda board: partial(Judging, judge))
+        return Entrant(name, name_of(judge) + _edition(judge), lambda board: partial(Judging, judge))
     if not callable(player) or (isinstance(player, type) and not all(hasattr(player, m) for m in ("reply", "outcome"))):
         raise RegnbError(f"{name} is no player. Give a class that takes the pictures, and has `reply` and `outcome`.")
-    return Entrant(name, name, lambda board: player)
+    return Entrant(name, name + _edition(player), lambda board: player)
+
+
+def _edition(thing: object) -> str:
+    """A hash of the file that defines it, so that an edited player does not go on with its old games."""
+    source = Path(getattr(inspect.getmodule(thing), "__file__", None) or "")
+    return f"@{digest(source.read_bytes().hex())[:7]}" if source.is_file() else ""
 
 
 def _judge(name: str, stages: Stages) -> AnyJudge | None:
@@ -94,22 +106,3 @@ class Judging:
     def _mention(self, referents: tuple[Picture, ...]) -> Mention:
         messages = self._messages
         return Mention(Dialogue("game", "game", messages), len(messages) - 1, 1, 0, len(messages[-1].text), referents)
-
-
-class Unaided(Player):
-    """The partner, which picks by `hear` and takes no notice of outcomes."""
-
-    def __init__(self, pictures: dict[str, Path], device: str) -> None:
-        from regnb.partner.agent import Partner  # loads torch
-
-        self._partner = Partner(pictures, device=device)
-
-    def reply(self, message: str, target: str | None = None) -> Reply:
-        heard = [picture for found in self._partner.hear(message) for picture in found.pictures] if message else []
-        if target is None:
-            return Reply(pick=heard[0] if heard else None)
-        self._partner.said(words := self._partner.say(target))
-        return Reply(words)
-
-    def outcome(self, meant: str, picked: str | None) -> None:
-        pass

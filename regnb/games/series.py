@@ -54,7 +54,8 @@ def play_games(
             raise RegnbError(f"{RECORDED} has no words for these pictures. Give boards from a marked table.")
         games += [(game, (director, matching)) for game in own if game.trials]
 
-    run = {"directors": [d.signature for d in directing], "matcher": matching.signature, "rounds": rounds} | settings
+    run = {"directors": [d.signature for d in directing], "matcher": matching.signature, "rounds": rounds}
+    run |= {name: value for name, value in stages.used().items() if name in settings}
     folder = None if output is None else Folder(output, [run, [_identity(game) for game, _ in games]])
     if (
         folder
@@ -62,6 +63,10 @@ def play_games(
         and Path(boards).resolve() in [folder.path.resolve() / f for f in FILES]
     ):
         raise RegnbError(f"{boards} holds the boards, and games write a file of that name. Choose another output.")
+    if folder:
+        folder.check(FILES)
+    if boards == "photobook:dev" and "partner" in stages.latest and not stages.settings.weights:
+        logger.warning("The partner's shipped weights have seen PhotoBook's dev part, so these games flatter it.")
     keys = [
         digest("Game", _identity(game), [(p.name, p.signature) for p in pair], repr(stages.settings))
         for game, pair in games
@@ -79,7 +84,7 @@ def play_games(
         message = "%d of %d trials were lost because a player failed or named no picture. The first: %s"
         logger.warning(message, len(failures), len(trials), failures[0])
     if folder:
-        folder.write(report_files(trials, (picture for board in dealt for picture in board.pictures), run))
+        folder.write(report_files(trials, (picture for board in dealt for picture in board.pictures), run), keep=True)
     for key in keys:
         Cache().drop(key)
     return trials

@@ -10,8 +10,8 @@ from regnb.imports import is_import, load_object
 from regnb.judges import AnyJudge
 from regnb.judges.describing import Judge
 from regnb.judges.following import LATEST, WEIGHTS, Following
-from regnb.settings import JUDGES_DESCRIBER, JUDGES_LISTENER, Settings
-from regnb.stages import Stages, is_served
+from regnb.settings import JUDGES_DESCRIBER, JUDGES_LISTENER, Settings, is_served
+from regnb.stages import Stages
 
 FOLLOWING = {f"following-{version}": version for version in WEIGHTS} | {"following": LATEST}
 # Each is a listener and what it knows of the dialogue through: a describer, or our own cues.

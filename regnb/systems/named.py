@@ -12,13 +12,13 @@ from regnb.errors import RegnbError
 from regnb.imports import is_import, load_object, with_method
 from regnb.records.mentions import look_up
 from regnb.records.outputs import read_expressions
-from regnb.settings import suggestion
-from regnb.stages import Stages, is_served
+from regnb.settings import is_served, suggestion
+from regnb.stages import Stages
 from regnb.systems import System, Variant
 from regnb.systems.best import Best
 from regnb.systems.controls import Always, LastName, LongCaption, Negated, OtherPicture, ShuffledHistory
 from regnb.systems.paper import Guided, Likeliest
-from regnb.systems.partner import replaying
+from regnb.systems.partner import AsPartner
 from regnb.systems.written import Written, by_system, players, released
 
 CONTROLS: dict[str, Callable[[Stages], System]] = {
@@ -32,8 +32,8 @@ CONTROLS: dict[str, Callable[[Stages], System]] = {
 }
 NAMED: dict[str, Callable[[Stages], System]] = {
     "human": lambda stages: players(stages.corpus),
-    "partner": replaying,
-    "partner-told": partial(replaying, told=True),
+    "partner": AsPartner,
+    "partner-told": partial(AsPartner, told=True),
     "best": Best,
     "greedy": lambda stages: Likeliest(stages, 1),
     "top-1": lambda stages: Likeliest(stages, stages.settings.beam_width),

@@ -33,7 +33,7 @@ def read_chains(*parts: str, pictures: Path | None = None) -> Corpus:
 
 
 def without_doubtful(chains: Corpus) -> Corpus:
-    """For training: the links whose words, in other games, went with that picture more than with any other in play."""
+    """The links whose words, in other games, went with that picture more than with any other in play."""
     words = {mention: set(mention.expression.lower().split()) for mention in chains.targets}
     links = Counter(mention.target for mention in words)
     uses = Counter((mention.target, word) for mention, own in words.items() for word in own)
