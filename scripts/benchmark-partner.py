@@ -22,8 +22,8 @@ from regnb.corpus import SAMPLE, Corpus
 from regnb.corpus.photobook.chains import read_chains
 from regnb.partner.measures import Replaying
 from regnb.partner.parts import shared_parts
-from regnb.speed.jobs import Job
-from regnb.speed.meter import processor
+from regnb.runs.speed.jobs import Job
+from regnb.runs.speed.meter import processor
 
 
 def report(label: str, calls: Iterable[Callable[[], object]]) -> None:

@@ -22,7 +22,7 @@ from PIL import Image
 
 from regnb.corpus import load_corpus
 from regnb.errors import RegnbError
-from regnb.pipeline import human
+from regnb.method.pipeline import human
 from regnb.study.build import PIXELS, build_study
 from regnb.study.folder import Study
 from regnb.study.store import Store

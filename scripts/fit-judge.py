@@ -13,8 +13,8 @@ import regnb
 from regnb.corpus import is_bare
 from regnb.corpus.folds import spread
 from regnb.corpus.photobook.chains import read_chains, without_doubtful
-from regnb.judges import questions_of
-from regnb.judges.following import LATEST, WEIGHTS, cues_of
+from regnb.evaluation.judges import questions_of
+from regnb.evaluation.judges.following import LATEST, WEIGHTS, cues_of
 from regnb.metrics.retrieval import retrieval
 from regnb.models.choice import fit, weigh
 from regnb.settings import JUDGES_LISTENER

@@ -3,7 +3,7 @@
 import transformers
 
 import regnb
-from regnb.best import hints, pronouns
+from regnb.legacy.best import hints, pronouns
 
 labels = transformers.AutoConfig.from_pretrained("google/vit-base-patch16-224").id2label.values()
 kinds = sorted({label.partition(",")[0].lower() for label in labels})

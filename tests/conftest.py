@@ -15,9 +15,9 @@ from PIL import Image
 import regnb
 from regnb.corpus.agos import LOG, agos_folder
 from regnb.corpus.photobook.files import has_photobook
-from regnb.describer.local import DESCRIBER
-from regnb.listener.local import LISTENER
-from regnb.speaker.local import SPEAKER
+from regnb.method.describer.local import DESCRIBER
+from regnb.method.listener.local import LISTENER
+from regnb.method.speaker.local import SPEAKER
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

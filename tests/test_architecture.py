@@ -8,24 +8,24 @@ from pathlib import Path
 import regnb
 
 PACKAGE = Path(regnb.__file__).parent
-# A module imports from its own folder and from earlier layers, so the stages cannot import each other.
+# A module imports from its own folder and from earlier layers.
 LAYERS = [
     {"errors", "progress"},
-    {"settings", "imports"},
+    {"settings"},
     {"corpus"},
     {"records"},
     {"models"},
-    {"speaker", "describer", "listener", "selection", "metrics"},
-    {"pipeline"},
+    {"metrics"},
+    {"method"},
+    {"situated"},
     {"partner"},
-    {"best", "stages", "legacy"},
-    {"judges"},
-    {"scoring", "systems"},
-    {"plots", "explorer", "pages"},
-    {"runs"},
+    {"pages"},
+    {"evaluation"},
     {"games"},
-    {"study", "play", "situated"},
-    {"speed", "cli", "__init__"},
+    {"study", "play"},
+    {"runs"},
+    {"legacy"},
+    {"cli", "__init__"},
 ]
 
 

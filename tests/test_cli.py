@@ -10,7 +10,7 @@ import pytest
 
 import regnb
 from regnb.cli import main
-from regnb.listener.local import LISTENER
+from regnb.method.listener.local import LISTENER
 
 
 @pytest.fixture

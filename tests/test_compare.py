@@ -7,7 +7,7 @@ import pytest
 
 import regnb
 from regnb.cli import main
-from regnb.runs.report import FILES
+from regnb.evaluation.report import FILES
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from regnb.settings import Settings, changed
 
 
 def mark(args: argparse.Namespace) -> Report:
+    from regnb.evaluation.stages import Stages
     from regnb.partner.marking import mark_table  # loads torch
-    from regnb.stages import Stages
 
     pictures = Path(args.pictures).expanduser() if args.pictures else None
     partner = Stages(changed(Settings(), **given_settings(args)), Corpus("", (), ())).partner()

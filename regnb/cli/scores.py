@@ -28,12 +28,12 @@ logger = logging.getLogger("regnb")
 
 
 def compare(args: argparse.Namespace) -> list[Report]:
-    from regnb.judges.named import pinned
+    from regnb.evaluation.judges.named import pinned
+    from regnb.evaluation.report import FILES, write_report
+    from regnb.evaluation.stages import Stages
+    from regnb.evaluation.systems.named import systems_of
     from regnb.metrics.comparison import check_baseline, with_intervals
-    from regnb.runs.folder import Folder
-    from regnb.runs.report import FILES, write_report
-    from regnb.stages import Stages
-    from regnb.systems.named import systems_of
+    from regnb.records.folder import Folder
 
     corpus, output = load_corpus(args.corpus, args.pictures), args.output.expanduser()
     if corpus.path and corpus.path.resolve() in [(output / name).resolve() for name in FILES]:
@@ -99,7 +99,7 @@ def score(args: argparse.Namespace) -> Report:
     if args.listener:
         if undescribed := list(choices["mention"][choices["description"].isna()]):
             raise RegnbError(f"{args.file}: mention {undescribed[0]} has no description for the listener to score.")
-        from regnb.listener import listener_named
+        from regnb.method.listener import listener_named
 
         listener = listener_named(args.listener, args.device, args.precision)
     return json.loads(regnb.summarise(regnb.score(choices, mentions, listener)).iloc[0].to_json())

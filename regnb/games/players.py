@@ -10,16 +10,16 @@ import numpy as np
 
 from regnb.corpus import Dialogue, Mention, Message, Picture, Reply
 from regnb.errors import RegnbError
+from regnb.evaluation.imports import is_import, resolve
+from regnb.evaluation.judges import REMEMBERED, AnyJudge, Question
+from regnb.evaluation.judges.named import PARTS, judge_of
+from regnb.evaluation.stages import Stages
 from regnb.games.game import Board, NewPlayer
 from regnb.games.served import Served
-from regnb.imports import is_import, resolve
-from regnb.judges import REMEMBERED, AnyJudge, Question
-from regnb.judges.named import PARTS, judge_of
-from regnb.listener.hearing import name_of
+from regnb.method.listener.hearing import name_of
 from regnb.models.service import CONCURRENCY, ChatService
 from regnb.records.cache import digest
 from regnb.settings import is_served, suggestion
-from regnb.stages import Stages
 
 RECORDED = "recorded"
 

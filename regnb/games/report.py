@@ -8,9 +8,9 @@ import matplotlib.pyplot as plt
 import pandas as pd
 
 from regnb.corpus import Picture
-from regnb.explorer.views import render, thumbnails_of
 from regnb.games.record import PLAYERS, as_corpus, as_refbank, by_round
-from regnb.plots import pdf_bytes, use_style
+from regnb.pages.explorer.views import render, thumbnails_of
+from regnb.pages.plots import pdf_bytes, use_style
 from regnb.records.sheets import csv_bytes, latex_bytes
 from regnb.records.tables import results_bytes
 

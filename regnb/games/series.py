@@ -11,6 +11,7 @@ import pandas as pd
 
 from regnb.corpus import Corpus
 from regnb.errors import OverBudget, RegnbError
+from regnb.evaluation.stages import Stages
 from regnb.games.boards import Boards, load_boards
 from regnb.games.game import SIDES, Action, Game, Seat
 from regnb.games.players import RECORDED, Entrant, entrant
@@ -18,9 +19,8 @@ from regnb.games.record import trials_of
 from regnb.games.report import FILES, report_files
 from regnb.progress import progress
 from regnb.records.cache import Cache, digest
-from regnb.runs.folder import Folder
+from regnb.records.folder import Folder
 from regnb.settings import ROUNDS, Settings, changed
-from regnb.stages import Stages
 
 MAX_ROUNDS = 100
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from regnb.corpus import Picture, Reply
 from regnb.errors import RegnbError
+from regnb.evaluation.judges.service import ANSWER_FORM, picked_number
 from regnb.games.game import QUESTIONS
-from regnb.judges.service import ANSWER_FORM, picked_number
 from regnb.models.chat import Chat, turn
 from regnb.models.service import ChatService, Request
 

@@ -8,7 +8,27 @@ from types import ModuleType
 
 # A package takes its modules with it. The longest match counts.
 MOVED = {
+    "best": "legacy.best",
+    "describer": "method.describer",
+    "explorer": "pages.explorer",
+    "imports": "evaluation.imports",
+    "judges": "evaluation.judges",
+    "listener": "method.listener",
     "partner.shortening": "legacy.shortening",
+    "pipeline": "method.pipeline",
+    "plots": "pages.plots",
+    "runs.controls": "legacy.controls",
+    "runs.coverage": "evaluation.coverage",
+    "runs.evaluate": "evaluation.evaluate",
+    "runs.folder": "records.folder",
+    "runs.mentions": "legacy.mentions",
+    "runs.report": "evaluation.report",
+    "scoring": "evaluation.scoring",
+    "selection": "method.selection",
+    "speaker": "method.speaker",
+    "speed": "runs.speed",
+    "stages": "evaluation.stages",
+    "systems": "evaluation.systems",
 }
 
 

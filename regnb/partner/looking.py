@@ -14,6 +14,9 @@ import numpy as np
 
 from regnb.corpus import Candidate, Picture
 from regnb.errors import RegnbError
+from regnb.method.speaker.local import network_of
+from regnb.method.speaker.prompts import END_OF_TURN
+from regnb.method.speaker.smolvlm import SmolNetwork
 from regnb.models.beams import BeamSearch
 from regnb.models.chat import turn
 from regnb.models.checkpoint import Checkpoint
@@ -22,9 +25,6 @@ from regnb.models.service import BUDGET, CONCURRENCY, ChatService, Request
 from regnb.models.tree import TokenTree
 from regnb.records.cache import Cache
 from regnb.settings import is_served, served_at
-from regnb.speaker.local import network_of
-from regnb.speaker.prompts import END_OF_TURN
-from regnb.speaker.smolvlm import SmolNetwork
 
 SPEAKER = "HuggingFaceTB/SmolVLM-500M-Instruct"
 BATCH = 64

@@ -13,8 +13,8 @@ from flask import Flask, abort, redirect, request
 from flask.typing import ResponseReturnValue
 
 from regnb.errors import RegnbError
-from regnb.explorer.thumbnails import jpeg
 from regnb.games.game import Board
+from regnb.pages.explorer.thumbnails import jpeg
 from regnb.pages.visits.site import Site, listen
 from regnb.pages.visits.templating import templates_of
 from regnb.pages.visits.texts import Texts, read_texts

@@ -14,9 +14,9 @@ from regnb.pages.visits.links import read_reference
 from regnb.play.plan import Plan
 from regnb.play.players import LEARNED, trials
 from regnb.play.store import DATABASE, RATINGS, Entry, Sitting, Store
+from regnb.records.folder import Folder
 from regnb.records.sheets import csv_bytes
 from regnb.records.tables import read_results
-from regnb.runs.folder import Folder
 
 LIST, PRIVATE = "participants.csv", "participants-private.csv"
 LISTED = ["participant", "sitting", "platform", "game", "board", "player", "finished", "experience", *RATINGS]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from regnb.corpus import Corpus, Picture
 from regnb.errors import RegnbError
+from regnb.evaluation.stages import Stages
 from regnb.games.game import Board, Player
 from regnb.games.players import RECORDED, Entrant, entrant
 from regnb.games.record import as_corpus, trials_of
@@ -15,7 +16,6 @@ from regnb.play.store import Entry, Store
 from regnb.records.atomic import write_files
 from regnb.records.sheets import csv_bytes
 from regnb.settings import Settings
-from regnb.stages import Stages
 
 LEARNED = ".learned-{}.csv"
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from regnb.errors import RegnbError
-from regnb.judges.named import parts_of, pinned
+from regnb.evaluation.judges.named import parts_of, pinned
 from regnb.records.tables import read_header, read_results
 from regnb.runs.shipped import RESULTS
 from regnb.settings import Settings, split_names

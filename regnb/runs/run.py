@@ -9,28 +9,28 @@ import pandas as pd
 
 from regnb.corpus import Corpus, Mention, is_absent, load_corpus
 from regnb.corpus.folds import Folds, in_order, scored_folds
-from regnb.describer import Describer
 from regnb.errors import RegnbError
-from regnb.judges import AnyJudge
-from regnb.judges.named import judge_of, pinned
-from regnb.listener import Listener
+from regnb.evaluation.evaluate import evaluate
+from regnb.evaluation.judges import AnyJudge
+from regnb.evaluation.judges.named import judge_of, pinned
+from regnb.evaluation.scoring import SCORES, score
+from regnb.evaluation.stages import Stages
+from regnb.evaluation.systems.paper import heard_beams
+from regnb.method.describer import Describer
+from regnb.method.listener import Listener
+from regnb.method.speaker import Speaker
 from regnb.metrics.comparison import measured
 from regnb.metrics.uncertainty import intervals
-from regnb.plots import draw_differences, pdf_bytes, use_style
+from regnb.pages.plots import draw_differences, pdf_bytes, use_style
 from regnb.progress import report_progress
+from regnb.records.folder import Folder
 from regnb.records.rows import choices_beside_rows
 from regnb.records.sheets import csv_bytes, latex_bytes
 from regnb.records.tables import read_results, results_bytes
-from regnb.runs.evaluate import evaluate
-from regnb.runs.folder import Folder
 from regnb.runs.parameters import check_parameters, given_parameters, preset_changes
 from regnb.runs.recorded import earlier_tables, inherited, nearest_record
 from regnb.runs.shipped import RESULTS
-from regnb.scoring import SCORES, score
 from regnb.settings import NAMES, Settings, changed, split_names
-from regnb.speaker import Speaker
-from regnb.stages import Stages
-from regnb.systems.paper import heard_beams
 
 
 class Run:

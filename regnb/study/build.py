@@ -12,10 +12,10 @@ import pandas as pd
 from regnb.corpus import Corpus, Dialogue, Mention, Picture
 from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
-from regnb.explorer.thumbnails import jpeg
+from regnb.method.pipeline import human, look_up
+from regnb.pages.explorer.thumbnails import jpeg
 from regnb.pages.visits.store import alias
 from regnb.pages.visits.texts import INSTRUCTIONS, default_texts
-from regnb.pipeline import human, look_up
 from regnb.records.arguments import public
 from regnb.records.atomic import write_files
 from regnb.records.columns import with_columns

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
-from regnb.explorer.thumbnails import data_address
+from regnb.pages.explorer.thumbnails import data_address
 from regnb.pages.visits.templating import STYLE
 from regnb.records.arguments import public
 from regnb.study.pages import STATIC, render

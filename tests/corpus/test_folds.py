@@ -2,7 +2,7 @@ import pytest
 
 import regnb
 from regnb.corpus.folds import scored_folds
-from regnb.stages import Stages
+from regnb.evaluation.stages import Stages
 
 
 def test_many_dialogues_without_sets_make_five_folds(write_corpus):

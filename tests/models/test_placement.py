@@ -30,7 +30,7 @@ MAPS = {
 
 @pytest.fixture(autouse=True)
 def short(monkeypatch):
-    monkeypatch.setattr("regnb.speaker.local.MAX_TOKENS", 2)
+    monkeypatch.setattr("regnb.method.speaker.local.MAX_TOKENS", 2)
 
 
 @pytest.fixture

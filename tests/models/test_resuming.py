@@ -10,7 +10,7 @@ SCRIPT = """
 import itertools, os, signal, sys
 import regnb
 from regnb.progress import report_progress
-from regnb.speaker.smolvlm import SmolNetwork
+from regnb.method.speaker.smolvlm import SmolNetwork
 
 speaker, describer, listener, table, victim = sys.argv[1:]
 if victim:

@@ -20,8 +20,8 @@ from werkzeug.serving import make_server
 
 import regnb
 from regnb import OpenAIDescriber, RegnbError
-from regnb.judges import Question
-from regnb.judges.service import picked_number
+from regnb.evaluation.judges import Question
+from regnb.evaluation.judges.service import picked_number
 from regnb.models.chat import turn
 from regnb.models.service import ChatService, Request
 

@@ -4,11 +4,11 @@ import pytest
 
 import regnb
 from regnb.corpus import Candidate
+from regnb.evaluation.stages import Stages
 from regnb.partner.details import _captioned
 from regnb.partner.english import content, with_article
 from regnb.partner.parts import shared_parts
 from regnb.partner.shortener import Name
-from regnb.stages import Stages
 
 LONG = "a small red boat with white sails floating on the blue sea"
 

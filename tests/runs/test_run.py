@@ -3,7 +3,7 @@ import pytest
 
 import regnb
 from regnb import RegnbError, Settings
-from regnb.describer import PronounsOnly
+from regnb.method.describer import PronounsOnly
 from regnb.runs.parameters import given_parameters
 from regnb.runs.shipped import RESULTS
 

@@ -11,7 +11,7 @@ from regnb.corpus import Corpus, load_corpus
 from regnb.corpus.folds import spread
 from regnb.corpus.photobook.chains import BOARDS, picture_id, read_chains, without_doubtful
 from regnb.errors import RegnbError
-from regnb.listener.hearing import weights_of
+from regnb.method.listener.hearing import weights_of
 from regnb.models.checkpoint import Checkpoint
 from regnb.models.choice import Weights
 from regnb.partner.cards import write_card

@@ -1,0 +1,1 @@
+"""Systems choose, a judge scores, and a table compares."""

@@ -1,0 +1,122 @@
+"""Systems choose, and a judge scores."""
+
+import logging
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from regnb.corpus import Corpus, Mention, load_corpus
+from regnb.corpus.folds import folds_of, scored_folds
+from regnb.errors import RegnbError
+from regnb.evaluation.coverage import answered, covered
+from regnb.evaluation.imports import with_method
+from regnb.evaluation.judges import AnyJudge, questions_of
+from regnb.evaluation.judges.named import judge_of
+from regnb.evaluation.scoring import SCORES, score, verdicts
+from regnb.evaluation.stages import Stages
+from regnb.evaluation.systems import System
+from regnb.evaluation.systems.named import systems_of
+from regnb.method.listener.hearing import weights_of
+from regnb.method.pipeline import describe
+from regnb.records.cache import digest
+from regnb.settings import Settings, changed
+
+logger = logging.getLogger("regnb")
+
+
+def evaluate(
+    systems: Iterable[Any] | Mapping[str, Any],
+    corpus: Corpus | str | Path,
+    judge: AnyJudge | str | None = None,
+    *,
+    targets: Sequence[Mention] | None = None,
+    common: bool = False,
+    players: bool = True,
+    guide: bool = False,
+    against: Literal["expression", "description"] = "expression",
+    **settings: Any,
+) -> pd.DataFrame:
+    """A row of scores for each system and mention. All systems are scored on the same mentions.
+
+    A system is a name, a file, a table, `module:object` or an object with `choose`. `settings` are those of `Settings`,
+    whose `held_out` and `mentions` say what to score; `targets` replaces the corpus's. A missing, doubled or unknown
+    mention is refused, unless `common` asks for the part that all systems cover. `players` adds the row `human`, and
+    `guide` the scores of the guide's own describer and listener.
+    """
+    corpus = corpus if isinstance(corpus, Corpus) else load_corpus(corpus)
+    named, own = ({"judge": judge}, None) if isinstance(judge, str | Path) else ({}, judge)
+    own = own if own is None else with_method(own, "weigh")
+    stages = Stages(changed(Settings(), **settings | named), corpus)
+    field = systems_of(systems, stages)
+    if targets is None:
+        pictured = any(getattr(system, "needs_pictures", False) for system in field.values())
+        folds = scored_folds(corpus, stages.settings.held_out, stages.settings.mentions, pictured)
+    else:
+        folds = folds_of(targets, stages.settings.mentions)
+    targets = [mention for mentions in folds.values() for mention in mentions]
+    if not any(mention.expression for mention in targets) and field.keys() - {"human"}:
+        field.pop("human", None)
+    elif players:
+        field = systems_of(["human"], stages) | field
+    if not field:
+        raise RegnbError("There is no system to evaluate.")
+
+    parts = []
+    for sets, mentions in folds_of(covered(field, corpus, targets, common)).items():
+        logger.info("Mentions to score in %s: %d.", textwrap.shorten(", ".join(sets), 60), len(mentions))
+        fold = stages.holding_out(mentions)
+        judging = (own or judge_of(fold)) if any(mention.dialogue.pictured for mention in mentions) else None
+        _refuse_a_guide(judging, field)
+        for name, system in field.items():
+            said = _choices(name, system, corpus, mentions)
+            scores = _guided(fold, said, mentions, against) if guide else score(said, mentions, against=against)
+            if judging:
+                questions = questions_of(corpus, mentions, list(said["expression"]))
+                retold = list(map(system.retell, questions)) if hasattr(system, "retell") else questions
+                scores = scores.assign(**verdicts(judging, retold))
+            parts.append(scores)
+    scores = pd.concat(parts, ignore_index=True)
+    setups = _setups(field, corpus, set(scores["dialogue"]))
+    order = {name: place for place, name in enumerate(field)}
+    scores = scores.assign(setup=scores["system"].map(setups))
+    return scores.sort_values("system", key=lambda names: names.map(order), kind="stable", ignore_index=True)
+
+
+def _choices(name: str, system: System, corpus: Corpus, mentions: Sequence[Mention]) -> pd.DataFrame:
+    """What the system says, in the mentions' order and without any scores from an earlier run."""
+    said = answered(name, system.choose(corpus, mentions), mentions)
+    said = said.drop(columns=[*SCORES, "system", "setup", "row"], errors="ignore")
+    said.insert(1, "system", name)
+    return said
+
+
+def _guided(fold: Stages, said: pd.DataFrame, mentions: Sequence[Mention], against: Any) -> pd.DataFrame:
+    """The guide's listener reads a system's own descriptions, if it gives any."""
+    if "description" not in said or said["description"].isna().any():
+        said = describe(fold.describer(), mentions, said)
+    return score(said, mentions, fold.listener(), against=against)
+
+
+def _refuse_a_guide(judge: AnyJudge | None, field: Mapping[str, Any]) -> None:
+    listener = getattr(judge, "listener", None)
+    for name, system in field.items():
+        if (
+            listener
+            and getattr(system, "guided", False)
+            and weights_of(listener) == weights_of(system.stages.listener())
+        ):
+            raise RegnbError(f"The judge's listener also guides {name}, and would grade its own choices. Name another.")
+
+
+def _setups(field: Mapping[str, Any], corpus: Corpus, scored: set[str]) -> dict[str, str]:
+    """For signatures: a hash of the links and pictures in the scored dialogues, and of the system's settings."""
+    mentions = [mention for mention in corpus.mentions if mention.dialogue.id in scored]
+    contexts = {id(mention.context): mention.context for mention in mentions}
+    pictures = {p: p.digest() if p.path else p.id for p in {p for context in contexts.values() for p in context}}
+    shown = {key: digest([pictures[picture] for picture in context]) for key, context in contexts.items()}
+    seen = digest([(m.fingerprint, m.description, shown[id(m.context)]) for m in mentions])
+    settings = {name: getattr(getattr(system, "stages", None), "settings", None) for name, system in field.items()}
+    return {name: digest(seen, repr(own))[:8] for name, own in settings.items()}

@@ -1,0 +1,107 @@
+"""From what a user lists (names, files, tables, objects) to systems by name."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from regnb.corpus.agos import RELEASED
+from regnb.errors import RegnbError
+from regnb.evaluation.imports import is_import, load_object, with_method
+from regnb.evaluation.stages import Stages
+from regnb.evaluation.systems import System, Variant
+from regnb.evaluation.systems.best import Best
+from regnb.evaluation.systems.controls import Always, LastName, LongCaption, Negated, OtherPicture, ShuffledHistory
+from regnb.evaluation.systems.paper import Guided, Likeliest
+from regnb.evaluation.systems.partner import AsPartner
+from regnb.evaluation.systems.written import Written, by_system, players, released
+from regnb.records.mentions import look_up
+from regnb.records.outputs import read_expressions
+from regnb.settings import is_served, suggestion
+
+CONTROLS: dict[str, Callable[[Stages], System]] = {
+    "always-it": lambda stages: Always("it"),
+    "always-the-one": lambda stages: Always("the one"),
+    "other-picture": lambda stages: OtherPicture(stages.settings.seed),
+    "negated": lambda stages: Negated(),
+    "shuffled-history": lambda stages: ShuffledHistory(stages.settings.seed),
+    "long-caption": lambda stages: LongCaption(),
+    "last-name": lambda stages: LastName(),
+}
+NAMED: dict[str, Callable[[Stages], System]] = {
+    "human": lambda stages: players(stages.corpus),
+    "partner": AsPartner,
+    "partner-told": partial(AsPartner, told=True),
+    "best": Best,
+    "greedy": lambda stages: Likeliest(stages, 1),
+    "top-1": lambda stages: Likeliest(stages, stages.settings.beam_width),
+    "max-disc": lambda stages: Guided(stages, "max-disc"),
+    "rerank": lambda stages: Guided(stages, "rerank"),
+    **{f"released-{name}": partial(lambda name, stages: released(name, stages.corpus), name) for name in RELEASED},
+    **CONTROLS,
+}
+
+
+def systems_of(listed: Iterable[Any] | Mapping[str, Any], stages: Stages) -> dict[str, System]:
+    """A mapping's keys, or `NAME=` before a file, give other names."""
+    if isinstance(listed, Mapping):
+        entries = list(listed.items())
+    else:
+        several = isinstance(listed, Iterable) and not isinstance(listed, str | pd.DataFrame)
+        entries = [_labelled(entry) for entry in (listed if several else [listed])]
+    systems: dict[str, System] = {}
+    for label, entry in entries:
+        found = _resolve(entry, stages)
+        for own, system in found.items():
+            name = own if not label else str(label) if len(found) == 1 else f"{label}:{own}"
+            if name == "human" and not _has_the_players_words(system, stages):
+                raise RegnbError(
+                    "`human` is the players' row, and these are not their words. Has the corpus changed? "
+                    "If this is a system of yours, give it another name, as in NAME=FILE."
+                )
+            if name in systems and name != "human":
+                raise RegnbError(f"Two systems are called {name!r}. Give one another name, as in NAME=FILE.")
+            systems[name] = NAMED[name](stages) if name == "human" else system
+    return systems
+
+
+def _labelled(entry: Any) -> tuple[str, Any]:
+    if isinstance(entry, str) and "=" in entry and not Path(entry).exists():
+        label, _, rest = entry.partition("=")
+        return label, rest
+    return "", entry
+
+
+def _resolve(entry: Any, stages: Stages) -> Mapping[str, System]:
+    if isinstance(entry, Variant):
+        return _resolve(entry.system, stages.varied(**entry.settings))
+    if isinstance(entry, pd.DataFrame):
+        return by_system(entry, "The table", "table")
+    if isinstance(entry, str | Path):
+        if entry in NAMED:
+            return {str(entry): NAMED[str(entry)](stages)}
+        if (path := Path(entry).expanduser()).exists():
+            return by_system(read_expressions(path, stages.corpus), path, path.stem)
+        if is_served(entry):
+            return {str(entry): Likeliest(stages.varied(speaker=entry, speaker_adapter="none"), 1)}
+        if (model := str(entry).removeprefix("speaker:")) != str(entry):
+            adapter = stages.settings.speaker_adapter
+            own = stages.varied(speaker=model, speaker_adapter="none" if adapter == "unseen" else adapter)
+            return {str(entry): Likeliest(own, 1)}
+        if not is_import(entry):
+            raise RegnbError(f"{str(entry)!r} is neither a file nor a system. {suggestion(str(entry), list(NAMED))}")
+        system = load_object(str(entry), "choose")
+        return {getattr(system, "name", str(entry).partition(":")[2]): system}
+    system = with_method(entry, "choose")
+    return {getattr(system, "name", type(system).__name__): system}
+
+
+def _has_the_players_words(system: System, stages: Stages) -> bool:
+    """Our own `choices.csv` holds the players' rows too, and may be compared again."""
+    if not isinstance(system, Written):
+        return False
+    rows = system.table[system.table["mention"].isin({mention.id for mention in stages.corpus.mentions})]
+    pairs = zip(look_up(stages.corpus.mentions, rows), rows["expression"], strict=True)
+    return len(rows) > 0 and all(mention.expression.split() == str(said).split() for mention, said in pairs)

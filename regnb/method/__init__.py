@@ -1,0 +1,1 @@
+"""The method of Willemsen & Skantze (2024): generate, describe, score and rerank."""

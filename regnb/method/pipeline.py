@@ -1,0 +1,111 @@
+"""The four steps. Each takes a table with a row for every candidate, and returns it with more columns."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regnb.corpus import Candidate, Mention
+from regnb.errors import RegnbError
+from regnb.method.describer import Describer
+from regnb.method.listener import Listener
+from regnb.method.listener.hearing import contest, picture_cosines
+from regnb.method.selection import TIM_WEIGHT, best, matching_scores, pooled_scores
+from regnb.method.speaker import Speaker
+from regnb.records.columns import with_columns
+from regnb.records.mentions import look_up
+from regnb.settings import Settings
+
+
+def generate(
+    speaker: Speaker, mentions: Sequence[Mention], beam_width: int = Settings.beam_width, *, greedy: bool = True
+) -> pd.DataFrame:
+    """Step 1: the beam for each mention and, unless `greedy` is off, the greedy expression."""
+    if not mentions:
+        raise RegnbError("There are no mentions to generate expressions for.")
+    if beam_width < 1:
+        raise RegnbError(f"beam_width is {beam_width}; it must be at least 1.")
+    widths = {"greedy": 1, "beam": beam_width} if greedy else {"beam": beam_width}
+    pools = {decoding: _beams(speaker, mentions, width) for decoding, width in widths.items()}
+    return pd.DataFrame(
+        {"mention": mention.id, "decoding": decoding, "rank": rank}
+        | asdict(candidate)
+        | {"fingerprint": mention.fingerprint}
+        for mention, *beams in zip(mentions, *pools.values(), strict=True)
+        for decoding, beam in zip(pools, beams, strict=True)
+        # A speaker that has nothing to say still gets a row, and so a score.
+        for rank, candidate in enumerate(beam or [Candidate("")], start=1)
+    )
+
+
+def human(mentions: Sequence[Mention]) -> pd.DataFrame:
+    """What people said, as a table for `describe` and `score`."""
+    rows = [(m.id, "human", m.expression, True, m.fingerprint) for m in mentions if m.expression]
+    return pd.DataFrame(rows, columns=["mention", "system", "expression", "finished", "fingerprint"])
+
+
+def describe(describer: Describer, mentions: Sequence[Mention], candidates: pd.DataFrame) -> pd.DataFrame:
+    """Step 2: add `description`. An empty expression gets none, or the history would speak in its place."""
+    candidates = with_columns(candidates, "mention", "expression")
+    said = candidates["expression"].map(str.strip) != ""
+    spoken = candidates[said]
+    described = candidates.assign(description="")
+    descriptions = describer.describe(look_up(mentions, spoken), list(spoken["expression"]))
+    described.loc[said, "description"] = _each(descriptions, len(spoken), "The describer", "descriptions")
+    return described
+
+
+def listen(listener: Listener, mentions: Sequence[Mention], candidates: pd.DataFrame) -> pd.DataFrame:
+    """Step 3: add `logits`, one for each picture in play, and `target`, the place of the right one among them."""
+    candidates = with_columns(candidates, "mention", "description")
+    owners = look_up(mentions, candidates)
+    if stray := [m.id for m in owners if not all(picture in m.context for picture in m.referents)]:
+        raise RegnbError(f"The picture of mention {stray[0]} is not in play. Use `corpus.targets`.")
+    contests = list(map(contest, owners, picture_cosines(listener, owners, list(candidates["description"]))))
+    return candidates.assign(
+        target=[target for _, target in contests],
+        logits=[(listener.scale * row).round(5).tolist() for row, _ in contests],
+    )
+
+
+def rerank(candidates: pd.DataFrame, weight: float = TIM_WEIGHT) -> pd.DataFrame:
+    """Step 4: add `tim`, `itm` and `pooled`, which compare the candidates of one beam. No model is called."""
+    with_columns(candidates, "mention", "logits", "target", "decoding")
+    columns = np.empty((len(candidates), 3))
+    for rows in candidates.groupby(["mention", "decoding"]).indices.values():
+        logits, target = np.stack(candidates["logits"].iloc[rows].tolist()), int(candidates["target"].iloc[rows[0]])
+        columns[rows] = np.column_stack([*matching_scores(logits, target), pooled_scores(logits, target, weight)])
+    return candidates.assign(tim=columns[:, 0], itm=columns[:, 1], pooled=columns[:, 2])
+
+
+def select(candidates: pd.DataFrame, weight: float = TIM_WEIGHT) -> pd.DataFrame:
+    """The row that each `system` picks for each mention: greedy, top-1, max-disc and rerank."""
+    ranked = with_columns(rerank(candidates, weight), "rank", "logprob", "description").reset_index(drop=True)
+    if "system" in ranked:
+        raise RegnbError("The table already has a column 'system'. Give `select` the candidates, not its own choices.")
+    picks = []
+    for (_, decoding), pool in ranked.groupby(["mention", "decoding"], sort=False):
+        picks.append(("greedy" if decoding == "greedy" else "top-1", pool["rank"].idxmin()))
+        if decoding == "beam":
+            logprobs, eligible = pool["logprob"].to_numpy(), (pool["description"] != "").to_numpy()
+            for system, column in (("max-disc", "tim"), ("rerank", "pooled")):
+                picks.append((system, pool.index[best(pool[column].to_numpy(), logprobs, eligible)]))
+    choices = ranked.loc[[row for _, row in picks]].reset_index(drop=True)
+    choices.insert(1, "system", [system for system, _ in picks])
+    return choices.assign(weight=weight)
+
+
+def _beams(speaker: Speaker, mentions: Sequence[Mention], width: int) -> list[list[Candidate]]:
+    """A speaker of the user's may give plain text for a candidate, or for a beam of one."""
+    beams = _each(speaker.propose(mentions, width), len(mentions), "The speaker", "lists of candidates")
+    beams = [[beam] if isinstance(beam, str | Candidate) else beam or [] for beam in beams]
+    return [[Candidate(each) if isinstance(each, str) else each for each in beam] for beam in beams]
+
+
+def _each(answers: Any, count: int, who: str, what: str) -> list[Any]:
+    answers = list(answers) if isinstance(answers, Iterable) and not isinstance(answers, str) else []
+    if len(answers) != count:
+        raise RegnbError(f"{who} must give a list of {count} {what}, one for each mention. It gave {len(answers)}.")
+    return answers
