@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import regnb
-from regnb.runs.shipped import NOTEBOOKS, RESULTS
+from regnb.runs import NOTEBOOKS, RESULTS
 
 TABLES = Path(__file__).parent / "_build" / "tables"
 HEADLINE = {

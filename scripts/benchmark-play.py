@@ -21,7 +21,7 @@ import psutil
 import requests
 
 from regnb.errors import RegnbError
-from regnb.play.plan import read_plan
+from regnb.play import read_plan
 from regnb.play.store import Store
 
 POLL = 0.2  # as the page's, while it waits for the player

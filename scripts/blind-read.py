@@ -10,7 +10,7 @@ import pandas as pd
 
 import regnb
 from regnb.corpus.folds import spread
-from regnb.runs.shipped import RESULTS
+from regnb.runs import RESULTS
 from regnb.study import Study, build_study
 from regnb.study.export import export_answers
 from regnb.study.questions import GAP

@@ -5,7 +5,7 @@ import shutil
 from playwright.sync_api import sync_playwright
 
 import regnb
-from regnb.runs.shipped import RESULTS
+from regnb.runs import RESULTS
 
 mention = regnb.load_corpus("sample").targets[3]
 beam = regnb.read_results(RESULTS / "pipeline-sample" / "candidates.jsonl").query("decoding == 'beam'")

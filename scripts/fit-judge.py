@@ -15,7 +15,7 @@ from regnb.corpus.folds import spread
 from regnb.corpus.photobook.chains import read_chains, without_doubtful
 from regnb.evaluation.judges import questions_of
 from regnb.evaluation.judges.following import LATEST, WEIGHTS, cues_of
-from regnb.metrics.retrieval import retrieval
+from regnb.metrics import retrieval
 from regnb.models.choice import fit, weigh
 from regnb.settings import JUDGES_LISTENER
 

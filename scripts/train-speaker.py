@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import regnb
 from regnb.corpus.folds import spread
-from regnb.models.recipe import SPEAKER_RECIPE
+from regnb.models import SPEAKER_RECIPE
 
 photobook, agos = regnb.load_corpus("photobook").only("train"), regnb.load_corpus("agos").only("cars", "paintings")
 mentions = (*photobook.targets, *spread([mention for mention in agos.targets if mention.target.path], 160))

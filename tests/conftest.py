@@ -14,7 +14,7 @@ from PIL import Image
 
 import regnb
 from regnb.corpus.agos import LOG, agos_folder
-from regnb.corpus.photobook.files import has_photobook
+from regnb.corpus.photobook import has_photobook
 from regnb.method.describer.local import DESCRIBER
 from regnb.method.listener.local import LISTENER
 from regnb.method.speaker.local import SPEAKER

@@ -15,7 +15,7 @@ import regnb.situated
 import regnb.study
 from regnb.cli import build_parser, main
 from regnb.models.adapters import Adapter
-from regnb.runs.shipped import NOTEBOOKS
+from regnb.runs import NOTEBOOKS
 
 HERE = Path(__file__).parent
 STORED = HERE / "stored"

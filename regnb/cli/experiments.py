@@ -10,7 +10,7 @@ from typing import Any
 import regnb
 from regnb.cli.parsing import CORPUS, Report, command
 from regnb.corpus import WINDOW, load_corpus
-from regnb.models.recipe import DESCRIBER_RECIPE, SPEAKER_RECIPE, Recipe
+from regnb.models import DESCRIBER_RECIPE, SPEAKER_RECIPE, Recipe
 from regnb.settings import split_names
 
 
@@ -42,7 +42,7 @@ def train(args: argparse.Namespace) -> Report:
 
 
 def notebooks(args: argparse.Namespace) -> Report:
-    from regnb.runs.shipped import copy_notebooks
+    from regnb.runs import copy_notebooks
 
     copied, kept = copy_notebooks(args.folder.expanduser())
     return {"folder": str(args.folder), "copied": len(copied), "kept": dict.fromkeys(kept, "already there")}

@@ -20,9 +20,9 @@ SETTINGS = [name for name in FLAGS if name != "experience"]
 def play(args: argparse.Namespace) -> Report:
     with needs_extra("study"):
         from regnb.play.app import serve
+    from regnb.play import Rules, open_plan
     from regnb.play.dealing import read_source
     from regnb.play.hall import Hosting
-    from regnb.play.plan import Rules, open_plan
     from regnb.records.cache import digest
 
     for name, most in MOST.items():
@@ -46,22 +46,21 @@ def play(args: argparse.Namespace) -> Report:
 
 
 def export(args: argparse.Namespace) -> Report:
+    from regnb.play import read_plan
     from regnb.play.export import export_games
-    from regnb.play.plan import read_plan
 
     return export_games(read_plan(args.games))
 
 
 def withdraw(args: argparse.Namespace) -> Report:
-    from regnb.play import export
-    from regnb.play.plan import read_plan
+    from regnb.play import export, read_plan
 
     return export.withdraw(read_plan(args.games), args.reference)
 
 
 def links(args: argparse.Namespace) -> Report:
     from regnb.pages.visits.links import personal_links
-    from regnb.play.plan import read_plan
+    from regnb.play import read_plan
 
     return {"links": personal_links(read_plan(args.games).secret, args.address, args.names)}
 

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 from regnb.corpus.agos import has_agos, read_agos
 from regnb.corpus.forms import FORMS, form, is_bare
 from regnb.corpus.model import WINDOW, Candidate, Corpus, Dialogue, Mention, Message, Reply
-from regnb.corpus.photobook.files import has_photobook
-from regnb.corpus.photobook.games import read_photobook
-from regnb.corpus.photobook.output import read_photobook_output
+from regnb.corpus.photobook import has_photobook
+from regnb.corpus.photobook.games import read_photobook, read_photobook_output
 from regnb.corpus.pictures import Picture
 from regnb.corpus.table import read_table
 from regnb.errors import RegnbError

@@ -1,4 +1,4 @@
-"""Reading users' text files, with errors that name the file and the row."""
+"""Reading users' text and settings files, with errors that name the file and the row."""
 
 import json
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pooch
+import yaml
 
 from regnb.errors import RegnbError
 
@@ -66,3 +67,33 @@ def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(record) < len(pairs):
         raise ValueError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} comes twice")
     return record
+
+
+class Unquoted(str):
+    """What YAML would take for something other than text, such as 007, 1.10 or no."""
+
+
+class _Loader(yaml.SafeLoader):
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node, seen = super().compose_mapping_node(anchor), set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise RegnbError(f"row {key.start_mark.line + 1}: {key.value} is set twice. Join the two")
+            seen.add(str(key.value))
+        return node
+
+
+for _kind in ("bool", "float", "int", "null", "timestamp"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda _, node: Unquoted(node.value))
+
+
+def read_yaml(path: Path) -> Any:
+    """Mappings, lists and text."""
+    text = read_text(path)
+    try:
+        return yaml.load(text, _Loader)
+    except RegnbError as error:
+        raise RegnbError(f"{path}, {error}.") from None
+    except yaml.YAMLError as error:
+        cause = " ".join(str(error).split())
+        raise RegnbError(f"{path}: not YAML. Put quotation marks round text that holds a colon: {cause}") from error

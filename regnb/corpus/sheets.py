@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from regnb.corpus.files import MAX_BYTES, UNCOMPUTED, read_json_lines, read_text, tidy
-from regnb.corpus.headers import column_name, read_header
 from regnb.corpus.marks import ESCAPES
-from regnb.corpus.names import whole
-from regnb.corpus.separated import SEPARATORS, split_rows, unguarded
+from regnb.corpus.names import column_name, read_header, whole
+from regnb.corpus.rows import SEPARATORS, split_rows, unguarded
 from regnb.errors import RegnbError
 
 HEADER_WITHIN = 20
@@ -128,7 +127,7 @@ def _has_row_names(rows: list[list[str]], quoted: bool) -> bool:
 
 
 def _sheets(path: Path, required: Sequence[str], beside: Iterable[Sequence[str]]) -> dict[str, Rows]:
-    from regnb.corpus.workbook import read_workbook  # openpyxl is slow to import
+    from regnb.corpus.rows import read_workbook  # openpyxl is slow to import
 
     sheets = [sheet for sheet in read_workbook(path) if sheet.rows]
     headed = [sheet for sheet in sheets if _has_header(sheet.rows, required)]

@@ -1,1 +1,34 @@
 """Systems choose, a judge scores, and a table compares."""
+
+import pkgutil
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from regnb.errors import RegnbError
+
+
+def is_import(name: str | Path) -> bool:
+    return bool(re.fullmatch(r"(?!openai:|open_clip:)[\w.]+:[\w.]+", str(name)))
+
+
+def load_object(name: str, method: str) -> Any:
+    """The object, or a new one of that class."""
+    return with_method(resolve(name), method)
+
+
+def resolve(name: str) -> Any:
+    """The module may lie in the working directory."""
+    if str(Path.cwd()) not in sys.path:
+        sys.path.insert(0, str(Path.cwd()))
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise RegnbError(f"Cannot import {name}: {error}.") from error
+
+
+def with_method(thing: Any, method: str) -> Any:
+    if not callable(getattr(thing, method, None)):
+        raise RegnbError(f"{thing!r} has no method `{method}`. The manual's page on comparing shows what it needs.")
+    return thing() if isinstance(thing, type) else thing

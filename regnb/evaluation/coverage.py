@@ -8,8 +8,7 @@ import pandas as pd
 
 from regnb.corpus import Corpus, Mention
 from regnb.errors import RegnbError
-from regnb.evaluation.systems import System
-from regnb.evaluation.systems.written import Written
+from regnb.evaluation.systems import System, Written
 from regnb.records.mentions import look_up
 
 LISTED = 5

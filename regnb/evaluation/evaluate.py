@@ -11,15 +11,15 @@ import pandas as pd
 from regnb.corpus import Corpus, Mention, load_corpus
 from regnb.corpus.folds import folds_of, scored_folds
 from regnb.errors import RegnbError
+from regnb.evaluation import with_method
 from regnb.evaluation.coverage import answered, covered
-from regnb.evaluation.imports import with_method
 from regnb.evaluation.judges import AnyJudge, questions_of
 from regnb.evaluation.judges.named import judge_of
 from regnb.evaluation.scoring import SCORES, score, verdicts
 from regnb.evaluation.stages import Stages
 from regnb.evaluation.systems import System
 from regnb.evaluation.systems.named import systems_of
-from regnb.method.listener.hearing import weights_of
+from regnb.method.listener import weights_of
 from regnb.method.pipeline import describe
 from regnb.records.cache import digest
 from regnb.settings import Settings, changed

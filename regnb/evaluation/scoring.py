@@ -12,14 +12,10 @@ import pandas as pd
 from regnb.corpus import Corpus, Mention
 from regnb.corpus.forms import is_bare
 from regnb.errors import RegnbError
-from regnb.evaluation.judges import AnyJudge, Question, questions_of
-from regnb.evaluation.judges.describing import Judge
-from regnb.method.listener import Listener
-from regnb.method.listener.hearing import contest, name_of, picture_cosines, text_cosines, weights_of
-from regnb.metrics.overlap import bleu_counts, jaccard, rouge_l
-from regnb.metrics.retrieval import retrieval
-from regnb.records.columns import with_columns
-from regnb.records.mentions import look_up
+from regnb.evaluation.judges import AnyJudge, Judge, Question, questions_of
+from regnb.method.listener import Listener, contest, name_of, picture_cosines, text_cosines, weights_of
+from regnb.metrics import bleu_counts, jaccard, retrieval, rouge_l
+from regnb.records.mentions import look_up, with_columns
 
 RETRIEVAL = ("accuracy", "mrr", "ndcg", "cosine_ti")
 VERDICTS = ("judge_accuracy", "bare_accuracy", "judge")

@@ -14,8 +14,8 @@ from regnb.errors import RegnbError
 from regnb.method.describer import Describer, NoDescriber, PronounsOnly
 from regnb.method.listener import Listener, listener_named
 from regnb.method.speaker import Speaker
-from regnb.method.speaker.support import support_examples
-from regnb.models.recipe import Recipe
+from regnb.method.speaker.prompts import support_examples
+from regnb.models import Recipe
 from regnb.models.service import CONCURRENCY, ChatService
 from regnb.settings import Settings, changed, is_served, served_at, split_names
 

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 # Imported on first use, as the statistics and plots behind them would hold up the first page of `regnb play`.
-_HOMES = {"boards": ["load_boards"], "record": ["by_round", "names_by_round"], "report": ["Replay", "draw_rounds"]}
+_HOMES = {"boards": ["load_boards"], "record": ["Replay", "by_round", "draw_rounds", "names_by_round"]}
 __all__ = sorted(name for names in _HOMES.values() for name in names)
 
 

@@ -15,8 +15,7 @@ from regnb.evaluation.stages import Stages
 from regnb.games.boards import Boards, load_boards
 from regnb.games.game import SIDES, Action, Game, Seat
 from regnb.games.players import RECORDED, Entrant, entrant
-from regnb.games.record import trials_of
-from regnb.games.report import FILES, report_files
+from regnb.games.record import FILES, report_files, trials_of
 from regnb.progress import progress
 from regnb.records.cache import Cache, digest
 from regnb.records.folder import Folder

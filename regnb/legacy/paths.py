@@ -10,6 +10,8 @@ from types import ModuleType
 MOVED = {
     "best": "legacy.best",
     "describer": "method.describer",
+    "describer.samples": "method.describer",
+    "explorer.typed": "pages.explorer.cards",
     "explorer": "pages.explorer",
     "imports": "evaluation.imports",
     "judges": "evaluation.judges",

@@ -10,12 +10,10 @@ import pandas as pd
 from regnb.corpus import Candidate, Mention
 from regnb.errors import RegnbError
 from regnb.method.describer import Describer
-from regnb.method.listener import Listener
-from regnb.method.listener.hearing import contest, picture_cosines
+from regnb.method.listener import Listener, contest, picture_cosines
 from regnb.method.selection import TIM_WEIGHT, best, matching_scores, pooled_scores
 from regnb.method.speaker import Speaker
-from regnb.records.columns import with_columns
-from regnb.records.mentions import look_up
+from regnb.records.mentions import look_up, with_columns
 from regnb.settings import Settings
 
 

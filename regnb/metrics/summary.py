@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from regnb.metrics.overlap import bleu
-from regnb.records.columns import with_columns
+from regnb.metrics import bleu
+from regnb.records.mentions import with_columns
 
 BY_SET = ("rouge_l", "jaccard")
 POOLED = ("cosine_tt", "accuracy", "mrr", "ndcg", "cosine_ti", "judge_accuracy", "bare_accuracy", "words", "pronouns")

@@ -20,7 +20,7 @@ import torch
 from regnb.corpus import Dialogue
 from regnb.errors import RegnbError
 from regnb.models.checkpoint import Checkpoint
-from regnb.models.placement import offloaded, with_adapter_layers
+from regnb.models.devices import offloaded, with_adapter_layers
 from regnb.records.atomic import draft_of, writing
 
 SHIPPED = Path(__file__).parents[1] / "adapters"

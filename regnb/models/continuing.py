@@ -8,7 +8,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from regnb.models.beams import BeamSearch, Hypothesis
-from regnb.models.placement import device_of
+from regnb.models.devices import device_of
 from regnb.models.tree import TokenTree
 
 Embedded = tuple[Sequence[Hashable], torch.Tensor]

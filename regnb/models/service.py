@@ -13,9 +13,8 @@ from typing import Any, NamedTuple
 
 from regnb.corpus import Picture
 from regnb.errors import RegnbError
-from regnb.models.budget import Budget, tokens
 from regnb.models.chat import Chat, pictures_of, shown
-from regnb.models.connection import calling, connect, failure, refusal
+from regnb.models.connection import Budget, calling, connect, failure, refusal, tokens
 from regnb.models.replies import Miss, Reply, miss_of, reply_of
 from regnb.progress import progress
 from regnb.records.cache import Cache, digest

@@ -17,10 +17,10 @@ from torch.utils.checkpoint import checkpoint
 
 from regnb.corpus import Mention
 from regnb.errors import RegnbError
+from regnb.models import Recipe
 from regnb.models.adapters import holds, save_adapter
 from regnb.models.checkpoint import Checkpoint
-from regnb.models.placement import offloaded, with_adapter_layers
-from regnb.models.recipe import Recipe
+from regnb.models.devices import offloaded, with_adapter_layers
 from regnb.progress import progress
 from regnb.records.cache import Cache, digest
 

@@ -9,8 +9,7 @@ import seaborn as sns
 from matplotlib.patches import Rectangle
 
 from regnb.corpus import Mention
-from regnb.metrics.comparison import HEADLINE
-from regnb.metrics.uncertainty import intervals
+from regnb.metrics.comparison import HEADLINE, intervals
 
 __all__ = ["draw_comparison", "draw_lengths"]
 

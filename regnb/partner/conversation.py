@@ -1,17 +1,21 @@
 """One side of a conversation: its events, and the memory that follows from them."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import pandas as pd
 
-from regnb.corpus import Picture
+from regnb.corpus import Corpus, Dialogue, Picture
 from regnb.corpus.marks import Mark, write_id, write_marks
 from regnb.partner.details import Sight
 from regnb.partner.events import Event, Mentioned, Said, Shown
-from regnb.partner.finder import Act, Found
+from regnb.partner.experience import Experience
+from regnb.partner.finder import Act, Found, Span
 from regnb.partner.hearing import Hearer, Reference
 from regnb.partner.memory import Memory
+from regnb.partner.parts import Parts
 from regnb.partner.proposers import Slot
 from regnb.partner.reading import Links, find, read
 
@@ -85,3 +89,31 @@ class Conversation:
         for row, own in zip(rows, marks, strict=True):
             row["text"] = write_marks(row["text"], [mark for mark in own.values() if mark.ids])
         return pd.DataFrame(rows, columns=["dialogue", "speaker", "text", "context"])
+
+
+class Turn(NamedTuple):
+    pictures: tuple[Picture, ...]
+    """Those that this side has in play."""
+    text: str
+    ours: bool
+    links: dict[Span, tuple[str, ...]]
+    """The corpus's own marks, in order, for training, scoring and a partner that is told them."""
+
+
+def turns(corpus: Corpus, dialogue: Dialogue, side: str) -> Iterator[Turn]:
+    links: dict[int, dict[Span, tuple[str, ...]]] = defaultdict(dict)
+    for mention in corpus.mentions:
+        if mention.dialogue is dialogue and mention.expression:
+            span = Span(mention.start, mention.end, len(mention.referents) > 1)
+            links[mention.position][span] = tuple(picture.id for picture in mention.referents)
+    for position, message in enumerate(dialogue.messages):
+        ours = message.speaker == side
+        pictures = message.context if ours else message.hearer_context or message.context
+        yield Turn(pictures, message.text, ours, links[position])
+
+
+def joining(parts: Parts, dialogue: Dialogue, experience: Experience | None = None) -> Conversation:
+    """A partner at the start of the dialogue. It sees each picture only once that is in play."""
+    contexts = {id(own): own for message in dialogue.messages for own in (message.context, message.hearer_context)}
+    pictures = {picture.id: picture for context in contexts.values() for picture in context}
+    return Conversation(Hearer(parts, pictures, experience=experience or Experience()), Sight(parts))

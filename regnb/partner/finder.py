@@ -13,8 +13,8 @@ import numpy as np
 import torch
 import transformers
 
+from regnb.models.chat import inert
 from regnb.models.checkpoint import Checkpoint
-from regnb.models.text import inert
 from regnb.partner.english import NO_WORDS, PLURAL
 from regnb.records.cache import Cache
 

@@ -10,19 +10,17 @@ import pandas as pd
 
 from regnb.corpus import Corpus, load_corpus
 from regnb.corpus.files import tidy
-from regnb.corpus.headers import column_name
 from regnb.corpus.marks import Mark, read_marks, write_marks
-from regnb.corpus.names import whole
+from regnb.corpus.names import column_name, whole
 from regnb.corpus.table import MAX_MARKED
 from regnb.errors import RegnbError
-from regnb.partner.conversation import Conversation
+from regnb.partner.conversation import Conversation, Turn, joining, turns
 from regnb.partner.experience import Experience
 from regnb.partner.hearing import Reference
 from regnb.partner.parts import Parts
-from regnb.partner.replay import Turn, joining, turns
 from regnb.progress import progress
 from regnb.records.atomic import check_writable, write_keeping
-from regnb.records.rows import as_typed, with_added
+from regnb.records.sheets import as_typed, with_added
 
 CHANCE = "regnb chance"
 # A mark inside one of these would break it: a link, an address, a handle, an emoji's code or an HTML entity.

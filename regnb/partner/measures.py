@@ -10,12 +10,12 @@ import pandas as pd
 
 from regnb.corpus import Candidate, Corpus, Dialogue, Mention, Picture
 from regnb.partner.cards import refuse_seen
+from regnb.partner.conversation import joining, turns
 from regnb.partner.experience import Experience
 from regnb.partner.finder import Span
 from regnb.partner.hearing import Reference
 from regnb.partner.parts import Parts, shared_parts
 from regnb.partner.proposers import Slot
-from regnb.partner.replay import joining, turns
 from regnb.partner.saying import choose, ranked
 from regnb.progress import progress
 

@@ -13,8 +13,7 @@ import numpy as np
 
 from regnb.corpus import Picture
 from regnb.errors import RegnbError
-from regnb.method.listener import Listener, listener_named
-from regnb.method.listener.hearing import name_of, unit, weights_of
+from regnb.method.listener import Listener, listener_named, name_of, unit, weights_of
 from regnb.models.checkpoint import Checkpoint
 from regnb.models.choice import Weights
 from regnb.partner.cards import SHIPPED, Card, check_model, read_cards

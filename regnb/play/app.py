@@ -14,19 +14,17 @@ from flask.typing import ResponseReturnValue
 
 from regnb.errors import RegnbError
 from regnb.games.game import Board
-from regnb.pages.explorer.thumbnails import jpeg
+from regnb.pages import jpeg, templates_of
+from regnb.pages.visits import Texts, read_texts
 from regnb.pages.visits.site import Site, listen
-from regnb.pages.visits.templating import templates_of
-from regnb.pages.visits.texts import Texts, read_texts
-from regnb.play import views
+from regnb.play import Plan, views
 from regnb.play.hall import Hall, Hosting
-from regnb.play.plan import Plan
 from regnb.play.store import RATINGS, Sitting, Store
 from regnb.play.table import MAX_CHARACTERS, Table
 
 PIXELS = 1024
 SCALE = "1", "2", "3", "4", "5"
-STATIC, TEMPLATES = Path(__file__).parent / "static", templates_of("regnb.play")
+STATIC, TEMPLATES = Path(__file__).parent / "static", templates_of("play", "pages.visits")
 
 logger = logging.getLogger("regnb")
 

@@ -11,7 +11,7 @@ from regnb.corpus.pictures import read_pictures
 from regnb.errors import RegnbError
 from regnb.games.boards import load_boards
 from regnb.games.game import Board
-from regnb.method.listener.hearing import unit
+from regnb.method.listener import unit
 
 BOARD_SIZE, ONE_BOARD, MAX_BOARD_SIZE, MAX_PICTURES = 4, 9, 16, 1000
 

@@ -9,9 +9,9 @@ import pandas as pd
 
 from regnb.corpus.sheets import read_sheet
 from regnb.errors import RegnbError
-from regnb.games.report import FILES, report_files
+from regnb.games.record import FILES, report_files
 from regnb.pages.visits.links import read_reference
-from regnb.play.plan import Plan
+from regnb.play import Plan
 from regnb.play.players import LEARNED, trials
 from regnb.play.store import DATABASE, RATINGS, Entry, Sitting, Store
 from regnb.records.folder import Folder

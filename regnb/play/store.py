@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from regnb.games.game import Action, Game
 from regnb.pages.visits.store import BROWSERS, SITTINGS, STUDY, WITHDRAWN, Visit, Visits
-from regnb.play.plan import Plan
+from regnb.play import Plan
 
 DATABASE = "games.sqlite"
 # The player name by which experience knows words to be a person's.

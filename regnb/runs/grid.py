@@ -13,10 +13,9 @@ import papermill
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from regnb.corpus.files import read_text
+from regnb.corpus.files import Unquoted, read_text, read_yaml
 from regnb.errors import RegnbError
 from regnb.records.cache import digest
-from regnb.records.settings_files import Unquoted, read_yaml
 from regnb.runs.parameters import unknown_parameter
 from regnb.settings import split_names
 

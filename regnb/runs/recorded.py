@@ -9,7 +9,7 @@ import pandas as pd
 from regnb.errors import RegnbError
 from regnb.evaluation.judges.named import parts_of, pinned
 from regnb.records.tables import read_header, read_results
-from regnb.runs.shipped import RESULTS
+from regnb.runs import RESULTS
 from regnb.settings import Settings, split_names
 
 # These change where and how a run happens, or what it makes of its tables, but not which tables it needs.

@@ -15,21 +15,19 @@ from regnb.evaluation.judges import AnyJudge
 from regnb.evaluation.judges.named import judge_of, pinned
 from regnb.evaluation.scoring import SCORES, score
 from regnb.evaluation.stages import Stages
-from regnb.evaluation.systems.paper import heard_beams
+from regnb.evaluation.systems.models import heard_beams
 from regnb.method.describer import Describer
 from regnb.method.listener import Listener
 from regnb.method.speaker import Speaker
-from regnb.metrics.comparison import measured
-from regnb.metrics.uncertainty import intervals
+from regnb.metrics.comparison import intervals, measured
 from regnb.pages.plots import draw_differences, pdf_bytes, use_style
 from regnb.progress import report_progress
 from regnb.records.folder import Folder
-from regnb.records.rows import choices_beside_rows
-from regnb.records.sheets import csv_bytes, latex_bytes
+from regnb.records.sheets import choices_beside_rows, csv_bytes, latex_bytes
 from regnb.records.tables import read_results, results_bytes
+from regnb.runs import RESULTS
 from regnb.runs.parameters import check_parameters, given_parameters, preset_changes
 from regnb.runs.recorded import earlier_tables, inherited, nearest_record
-from regnb.runs.shipped import RESULTS
 from regnb.settings import NAMES, Settings, changed, split_names
 
 

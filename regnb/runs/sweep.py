@@ -1,21 +1,69 @@
 """Running a notebook over a grid of parameters, here or on Slurm."""
 
 import logging
+import math
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import papermill
 
-from regnb.errors import RegnbError
+from regnb.errors import RegnbError, needs_extra
 from regnb.records.atomic import write_files, writing
 from regnb.records.tables import read_results, write_results
 from regnb.runs.grid import Cell, read_grid
-from regnb.runs.slurm import on_slurm
 
-FINISHED, SUMMARY = "finished", "summary.jsonl"
+# Unless a cluster says otherwise, Slurm refuses an array of more than 1,001 jobs.
+DEFAULTS = {"job_name": "regnb", "time": 240, "cpus_per_task": 2, "array_size": 1000}
 
 logger = logging.getLogger("regnb")
+
+
+def on_slurm(
+    run: Callable[[Any], str | None], items: Sequence[Any], folder: Path, options: dict[str, Any]
+) -> list[str | None]:
+    """What `run` returns for each item, or the reason why its job gave nothing."""
+    with needs_extra("slurm"):
+        import submitit
+        from submitit.core.utils import UncompletedJobError
+    options = DEFAULTS | options
+    size, options["time"] = options.pop("array_size"), minutes(options["time"])
+    if type(size) is not int or size < 1:
+        raise RegnbError(f"slurm.array_size is {size!r}; it must be a whole number above 0.")
+    jobs: list[Any] = []
+    refused: list[str | None] = []
+    try:
+        executor = submitit.SlurmExecutor(folder)
+        executor.update_parameters(**options)
+        for start in range(0, len(items), size):
+            jobs += executor.map_array(run, items[start : start + size])
+            logger.info("Submitted %d cells as job %s.", len(jobs) - start, jobs[-1].job_id.partition("_")[0])
+    except (RuntimeError, ValueError) as error:
+        if not jobs:
+            raise RegnbError(f"Slurm did not take the sweep: {error}") from error
+        refused = [f"Slurm did not take it: {error}"] * (len(items) - len(jobs))  # the others are running by now
+    results = []
+    for job in jobs:
+        try:
+            results.append(job.result())
+        except UncompletedJobError:
+            results.append(f"Slurm job {job.job_id} did not complete; see {job.paths.stderr}.")
+    return results + refused
+
+
+def minutes(time: object) -> int:
+    """A time limit in any of sbatch's forms. submitit computes with it, and needs minutes."""
+    if not (found := re.fullmatch(r"(?:(\d+)-)?(\d+(?::\d+){0,2})", str(time))):
+        raise RegnbError(f"slurm.time is {time!r}; write minutes, H:MM:SS or D-H:MM:SS.")
+    days, parts = found[1], list(map(int, found[2].split(":")))
+    seconds = (3600, 60, 1) if days or len(parts) == 3 else (60, 1)
+    return int(days or 0) * 1440 + math.ceil(sum(part * unit for part, unit in zip(parts, seconds, strict=False)) / 60)
+
+
+FINISHED, SUMMARY = "finished", "summary.jsonl"
 
 
 @dataclass(frozen=True)

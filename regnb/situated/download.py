@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from regnb.corpus.fetching import Source, fetch_all
-from regnb.situated.minecraft.games import FILE, mdc_folder
+from regnb.corpus.download import Source, fetch_all
+from regnb.situated.minecraft import FILE, mdc_folder
 
 SOURCES = Path(__file__).parent / "minecraft" / "sources.json"
 

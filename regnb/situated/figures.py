@@ -7,9 +7,8 @@ import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.patches import Wedge
 
-from regnb.situated.planner import Planner
+from regnb.situated.planner import Branch, Planner
 from regnb.situated.scene import Scene, Thing
-from regnb.situated.trees import Branch
 
 STYLES: dict[str, dict[str, Any]] = {
     "out of view": {"marker": "x", "color": "0.45", "s": 35},

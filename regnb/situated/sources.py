@@ -4,7 +4,7 @@ from pathlib import Path
 
 from regnb.situated.agos import read_agos_log
 from regnb.situated.log import Log
-from regnb.situated.minecraft.games import read_games
+from regnb.situated.minecraft import read_games
 from regnb.situated.minecraft.links import link
 from regnb.situated.tables import read_log
 

@@ -7,10 +7,9 @@ from flask import Flask, abort, redirect, request, send_from_directory
 from flask.typing import ResponseReturnValue
 
 from regnb.errors import RegnbError
+from regnb.pages.visits import read_texts
 from regnb.pages.visits.site import Site, listen
-from regnb.pages.visits.texts import read_texts
-from regnb.study.folder import PICTURES, Study
-from regnb.study.pages import STATIC, TEMPLATES
+from regnb.study.folder import PICTURES, STATIC, TEMPLATES, Study
 from regnb.study.plan import WORDINGS
 from regnb.study.store import Store
 

@@ -13,12 +13,12 @@ from regnb.corpus import Corpus, Dialogue, Mention, Picture
 from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
 from regnb.method.pipeline import human, look_up
-from regnb.pages.explorer.thumbnails import jpeg
+from regnb.pages import jpeg
+from regnb.pages.visits import INSTRUCTIONS, default_texts
 from regnb.pages.visits.store import alias
-from regnb.pages.visits.texts import INSTRUCTIONS, default_texts
 from regnb.records.arguments import public
 from regnb.records.atomic import write_files
-from regnb.records.columns import with_columns
+from regnb.records.mentions import with_columns
 from regnb.records.outputs import read_output
 from regnb.records.sheets import csv_bytes
 from regnb.settings import split_names

@@ -1,8 +1,9 @@
-"""A built study on disk."""
+"""A built study on disk, and the templates that show it."""
 
 import json
 import math
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from IPython.display import HTML
@@ -10,11 +11,18 @@ from pydantic import ValidationError
 
 from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
-from regnb.pages.explorer.thumbnails import data_address
-from regnb.pages.visits.templating import STYLE
+from regnb.pages import STYLE, data_address, templates_of
 from regnb.records.arguments import public
-from regnb.study.pages import STATIC, render
-from regnb.study.plan import VERSION, Plan
+from regnb.study.plan import VERSION, WORDING_PROMPT, WORDINGS, Plan
+
+STATIC = Path(__file__).parent / "static"
+TEMPLATES = templates_of("study", "pages.visits")
+TEMPLATES.globals |= {"wording_prompt": WORDING_PROMPT, "wordings": WORDINGS}
+
+
+def render(template: str, **values: Any) -> str:
+    return TEMPLATES.get_template(template).render(values)
+
 
 PLAN, PICTURES = "study.json", "pictures"
 

@@ -11,10 +11,9 @@ from pathlib import Path
 
 from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
-from regnb.pages.visits.texts import Texts, read_texts
+from regnb.pages.visits import Texts, read_texts
 from regnb.records.atomic import write_files
-from regnb.study.folder import PICTURES, Study
-from regnb.study.pages import render
+from regnb.study.folder import PICTURES, Study, render
 from regnb.study.plan import WORDING_PROMPT, WORDINGS, Questionnaire
 
 UPLOADS = "/upload/surveys/{SID}/images/"

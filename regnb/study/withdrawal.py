@@ -14,9 +14,8 @@ from regnb.pages.visits.links import read_reference
 from regnb.records.atomic import write_files
 from regnb.records.tables import read_results, results_bytes
 from regnb.study.answers import pseudonyms
-from regnb.study.export import ANSWERS, PRIVATE
+from regnb.study.export import ANSWERS, PRIVATE, WHO
 from regnb.study.folder import Study
-from regnb.study.losses import WHO
 from regnb.study.store import DATABASE, Store
 
 logger = logging.getLogger("regnb")

@@ -175,7 +175,7 @@ def test_workbooks_that_cannot_be_read(workbook, save, monkeypatch):
     for path, message in ((torn, "cannot be read as a workbook"), (save("", "old.xls"), "Save it as .xlsx")):
         with pytest.raises(RegnbError, match=message):
             load_corpus(path)
-    monkeypatch.setattr("regnb.corpus.workbook.MAX_BYTES", 1000)
+    monkeypatch.setattr("regnb.corpus.rows.MAX_BYTES", 1000)
     with pytest.raises(RegnbError, match="unpacked, it is larger than the limit"):
         load_corpus(workbook())
 

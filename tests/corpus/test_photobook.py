@@ -10,10 +10,10 @@ import pytest
 import regnb
 from regnb.corpus import read_photobook_output
 from regnb.corpus.download import PHOTOBOOK_SOURCES
+from regnb.corpus.photobook import CHAINS, CHAINS_ARCHIVE, LINKED, LOGS, read_files
 from regnb.corpus.photobook.chains import read_chains, without_doubtful
-from regnb.corpus.photobook.files import CHAINS, CHAINS_ARCHIVE, LINKED, LOGS, read_files
 from regnb.corpus.photobook.spans import describes, description_span
-from regnb.metrics.overlap import rouge_l
+from regnb.metrics import rouge_l
 
 
 def test_the_targets_and_the_split(photobook):

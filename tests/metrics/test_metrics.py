@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 import sacrebleu
 
-from regnb.metrics.overlap import bleu, bleu_counts, jaccard, rouge_l
-from regnb.metrics.retrieval import retrieval
+from regnb.metrics import bleu, bleu_counts, jaccard, retrieval, rouge_l
 
 
 @pytest.mark.parametrize(

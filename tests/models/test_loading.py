@@ -6,9 +6,9 @@ import transformers
 
 from regnb import LocalDescriber, LocalListener, LocalSpeaker, OpenAIDescriber, RegnbError
 from regnb.models.adapters import SHIPPED
+from regnb.models.chat import encode_text, unmarked
 from regnb.models.checkpoint import Checkpoint
 from regnb.models.devices import choose_device
-from regnb.models.text import encode_text, unmarked
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,11 @@ from types import SimpleNamespace
 import pytest
 from PIL import Image
 
-from regnb.pages.visits.texts import read_texts
+from regnb.pages.visits import read_texts
+from regnb.play import Rules, open_plan
 from regnb.play.app import create_app
 from regnb.play.dealing import read_source
 from regnb.play.hall import Hall, Hosting
-from regnb.play.plan import Rules, open_plan
 from regnb.play.store import Store
 
 HERE = Path(__file__).parent

@@ -9,8 +9,8 @@ from PIL import Image
 import regnb
 from regnb.cli import main
 from regnb.corpus.pictures import read_pictures
+from regnb.play import read_plan
 from regnb.play.dealing import deal, read_source
-from regnb.play.plan import read_plan
 
 
 def test_the_first_page_waits_for_no_slow_import():

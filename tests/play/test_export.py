@@ -9,9 +9,9 @@ import pytest
 
 import regnb
 from regnb.cli import main
-from regnb.games.report import FILES
+from regnb.games.record import FILES
+from regnb.play import read_plan
 from regnb.play.export import export_games, withdraw
-from regnb.play.plan import read_plan
 
 STORED = Path(__file__).parents[1] / "stored" / "play-1"
 HOSTILE = "=1+1 <b>red</b> [x](secret-blue) $y$"

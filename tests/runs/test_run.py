@@ -4,8 +4,8 @@ import pytest
 import regnb
 from regnb import RegnbError, Settings
 from regnb.method.describer import PronounsOnly
+from regnb.runs import RESULTS
 from regnb.runs.parameters import given_parameters
-from regnb.runs.shipped import RESULTS
 
 TABLE = pd.DataFrame({"words": [3]})
 PIPELINE = {"corpus": "sample", "held_out": "", "weight": Settings.weight, "precision": "auto"}

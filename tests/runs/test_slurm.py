@@ -7,7 +7,7 @@ import pytest
 import submitit
 
 from regnb import RegnbError
-from regnb.runs.shipped import NOTEBOOKS
+from regnb.runs import NOTEBOOKS
 from regnb.runs.sweep import sweep
 
 SBATCH = """#!/bin/sh

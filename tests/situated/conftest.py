@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from regnb import situated
-from regnb.situated.minecraft.games import mdc_folder
+from regnb.situated.minecraft import mdc_folder
 from regnb.situated.sources import SAMPLE
 
 

@@ -10,9 +10,9 @@ import pytest
 import regnb
 from regnb import situated
 from regnb.corpus.agos import agos_folder
-from regnb.runs.shipped import RESULTS
+from regnb.runs import RESULTS
+from regnb.situated.minecraft import log_files, mdc_folder
 from regnb.situated.minecraft.check import draw
-from regnb.situated.minecraft.games import log_files, mdc_folder
 
 RECORDED = RESULTS / "situated"
 

@@ -12,7 +12,7 @@ import pytest
 from regnb import RegnbError
 from regnb.situated import download, load_log, tabulate
 from regnb.situated.log import Log
-from regnb.situated.minecraft.games import FILE, log_files, mdc_folder, read_game
+from regnb.situated.minecraft import FILE, log_files, mdc_folder, read_game
 from regnb.situated.minecraft.links import link
 
 NAME = "B1-A2-C3-4"

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from regnb.pages.visits.texts import read_texts
+from regnb.pages.visits import read_texts
 from regnb.study.app import create_app
 
 ANN = "/?PROLIFIC_PID=ann&STUDY_ID=study1&SESSION_ID=session1"

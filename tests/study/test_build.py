@@ -6,7 +6,7 @@ from PIL import Image
 
 import regnb
 from regnb.cli import main
-from regnb.pages.visits.texts import read_texts
+from regnb.pages.visits import read_texts
 from regnb.study import Study, build_study
 
 

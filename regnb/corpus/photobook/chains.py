@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from regnb.corpus.model import Corpus, Dialogue, Mention, Message
-from regnb.corpus.photobook.files import CHAINS, CHAINS_ARCHIVE, LOGS, part_of, read_files
+from regnb.corpus.photobook import CHAINS, CHAINS_ARCHIVE, LOGS, part_of, read_files
 from regnb.corpus.photobook.games import find, linked_game, message_of, photographs
 from regnb.corpus.photobook.spans import describes
 from regnb.corpus.pictures import Picture

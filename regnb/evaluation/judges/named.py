@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from regnb.errors import RegnbError
-from regnb.evaluation.imports import is_import, load_object
-from regnb.evaluation.judges import AnyJudge
-from regnb.evaluation.judges.describing import Judge
+from regnb.evaluation import is_import, load_object
+from regnb.evaluation.judges import AnyJudge, Judge
 from regnb.evaluation.judges.following import LATEST, WEIGHTS, Following
 from regnb.evaluation.stages import Stages
 from regnb.settings import JUDGES_DESCRIBER, JUDGES_LISTENER, Settings, is_served

@@ -12,8 +12,7 @@ import numpy as np
 from regnb.corpus import Mention, Picture
 from regnb.evaluation.judges import Question
 from regnb.models import service
-from regnb.models.chat import prompting_name, turn
-from regnb.models.text import END, START, unmarked
+from regnb.models.chat import END, START, prompting_name, turn, unmarked
 
 # Names are agreed early in a dialogue and used late, so the judge reads far more of it than a speaker does.
 HISTORY = 300

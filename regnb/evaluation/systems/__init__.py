@@ -1,11 +1,17 @@
 """A system gives one expression for each mention."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 import pandas as pd
 
-from regnb.corpus import Corpus, Mention
+from regnb.corpus import Corpus, Mention, load_corpus
+from regnb.corpus.agos import RELEASED, agos_folder
+from regnb.errors import RegnbError
+from regnb.method.pipeline import human
+from regnb.records.outputs import read_output
 
 
 class System(Protocol):
@@ -24,3 +30,33 @@ class Variant:
 
     def __init__(self, system: str, **settings: Any) -> None:
         self.system, self.settings = system, settings
+
+
+@dataclass(frozen=True, eq=False)
+class Written:
+    table: pd.DataFrame
+    source: str
+    """For messages. A column `row` says where in it each expression stands."""
+
+    def choose(self, corpus: Corpus, mentions: Sequence[Mention]) -> pd.DataFrame:
+        return self.table[self.table["mention"].isin({mention.id for mention in mentions})]
+
+
+def players(corpus: Corpus) -> Written:
+    return Written(human([*corpus.targets, *corpus.groups]), "the corpus")
+
+
+def released(name: str, corpus: Corpus) -> Written:
+    if corpus.name != "agos":
+        raise RegnbError(f"released-{name} is the authors' output on agos, and has nothing to say about {corpus.name}.")
+    path = agos_folder() / RELEASED[name]
+    table = read_output(path, load_corpus("agos"))
+    return Written(table[table["mention"].isin({mention.id for mention in corpus.targets})], str(path))
+
+
+def by_system(table: pd.DataFrame, source: str | Path, name: str) -> dict[str, Written]:
+    """The table's systems. Without a column `system` it has one, which is called `name`."""
+    if absent := [column for column in ("mention", "expression") if column not in table]:
+        raise RegnbError(f"{source} has no column {absent[0]!r}.")
+    systems = table["system"].fillna(name).astype(str) if "system" in table else pd.Series(name, table.index)
+    return {str(system): Written(rows, str(source)) for system, rows in table.groupby(systems.to_numpy(), sort=False)}

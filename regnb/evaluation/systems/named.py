@@ -9,14 +9,11 @@ import pandas as pd
 
 from regnb.corpus.agos import RELEASED
 from regnb.errors import RegnbError
-from regnb.evaluation.imports import is_import, load_object, with_method
+from regnb.evaluation import is_import, load_object, with_method
 from regnb.evaluation.stages import Stages
-from regnb.evaluation.systems import System, Variant
-from regnb.evaluation.systems.best import Best
+from regnb.evaluation.systems import System, Variant, Written, by_system, players, released
 from regnb.evaluation.systems.controls import Always, LastName, LongCaption, Negated, OtherPicture, ShuffledHistory
-from regnb.evaluation.systems.paper import Guided, Likeliest
-from regnb.evaluation.systems.partner import AsPartner
-from regnb.evaluation.systems.written import Written, by_system, players, released
+from regnb.evaluation.systems.models import AsPartner, Best, Guided, Likeliest
 from regnb.records.mentions import look_up
 from regnb.records.outputs import read_expressions
 from regnb.settings import is_served, suggestion

@@ -8,8 +8,7 @@ import numpy as np
 
 from regnb.corpus import Mention
 from regnb.legacy.best.memory import Memory
-from regnb.method.listener import Listener
-from regnb.method.listener.hearing import picture_vectors, text_vectors, unit, weights_of
+from regnb.method.listener import Listener, picture_vectors, text_vectors, unit, weights_of
 
 SHIPPED = Path(__file__).parents[2] / "adapters" / "best" / "kinds.npz"
 COLOURS = ("black", "white", "grey", "silver", "brown", "red", "orange", "yellow", "green", "blue", "purple", "pink")

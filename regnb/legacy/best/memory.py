@@ -10,9 +10,8 @@ from scipy.special import expit, softmax
 
 from regnb.corpus import Dialogue, Mention, Picture
 from regnb.legacy.best.names import MESSAGES, earlier_names, gloss, topic_nouns
-from regnb.method.listener import Listener
-from regnb.method.listener.hearing import picture_vectors, text_vectors
-from regnb.metrics.overlap import rouge_l
+from regnb.method.listener import Listener, picture_vectors, text_vectors
+from regnb.metrics import rouge_l
 
 SOFTNESS = 0.5  # of the listener's logits, which are far surer than they are right
 DECAY = 0.98  # a message

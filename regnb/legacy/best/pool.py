@@ -11,9 +11,8 @@ from regnb.legacy.best.hints import hints
 from regnb.legacy.best.memory import SOFTNESS, Memory, recall
 from regnb.legacy.best.names import MESSAGES, gloss
 from regnb.legacy.best.pronouns import predict_pronouns
-from regnb.method.listener import Listener
-from regnb.method.listener.hearing import picture_cosines
-from regnb.metrics.retrieval import retrieval
+from regnb.method.listener import Listener, picture_cosines
+from regnb.metrics import retrieval
 from regnb.records.mentions import look_up
 
 NAMES = 12

@@ -9,10 +9,9 @@ from typing import Any
 
 from regnb.corpus import WINDOW, Corpus, Mention
 from regnb.errors import RegnbError
-from regnb.method.describer.samples import marked_prompt
-from regnb.models.budget import Budget, tokens
+from regnb.method.describer import marked_prompt
 from regnb.models.chat import Chat, prompting_name, refuse_scored, turn
-from regnb.models.connection import GO_ON, calling, connect
+from regnb.models.connection import GO_ON, Budget, calling, connect, tokens
 from regnb.models.replies import first_line
 from regnb.models.service import BUDGET, CONCURRENCY, ChatService, Request, messages_of
 from regnb.records.atomic import write_files

@@ -1,12 +1,12 @@
 """The listener scores descriptions against pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
-from regnb.corpus import Picture
+from regnb.corpus import Mention, Picture
 from regnb.errors import RegnbError
 from regnb.settings import is_served
 
@@ -37,3 +37,53 @@ def listener_named(name: str | Path, device: str, precision: str, cache: str | P
     from regnb.method.listener.local import LocalListener
 
     return LocalListener(name, device=device, precision=precision, cache=cache)
+
+
+def text_cosines(listener: Listener, texts: Sequence[str], others: Sequence[str]) -> list[float]:
+    vectors = text_vectors(listener, [*texts, *others])
+    return [float(vectors[text] @ vectors[other]) for text, other in zip(texts, others, strict=True)]
+
+
+def picture_cosines(listener: Listener, mentions: Sequence[Mention], texts: Sequence[str]) -> list[np.ndarray]:
+    """For each text, its cosine with every picture in play at the mention beside it."""
+    vectors, seen = text_vectors(listener, texts), picture_vectors(listener, (p for m in mentions for p in m.context))
+    return [
+        np.array([seen[picture] @ vectors[text] for picture in mention.context])
+        for mention, text in zip(mentions, texts, strict=True)
+    ]
+
+
+def contest(mention: Mention, scores: np.ndarray) -> tuple[np.ndarray, int]:
+    """The [..., pictures in play] scores, and the target's place among them.
+
+    Several referents count as one target that has the lowest of their scores: it wins only if they all beat the rest.
+    """
+    if len(mention.referents) == 1:
+        return scores, mention.context.index(mention.target)
+    meant = np.array([picture in mention.referents for picture in mention.context])
+    return np.concatenate([scores[..., meant].min(axis=-1, keepdims=True), scores[..., ~meant]], axis=-1), 0
+
+
+def name_of(model: object) -> str:
+    """What `str` says of it, if its class defines that, or else the name of its class."""
+    return type(model).__name__ if type(model).__str__ is object.__str__ else str(model)
+
+
+def weights_of(listener: Listener) -> str:
+    return name_of(listener).partition(",")[0]  # without the precision
+
+
+def picture_vectors(listener: Listener, pictures: Iterable[Picture]) -> dict[Picture, np.ndarray]:
+    distinct = list(dict.fromkeys(pictures))
+    return dict(zip(distinct, unit(listener.embed_pictures(distinct)), strict=True)) if distinct else {}
+
+
+def text_vectors(listener: Listener, texts: Iterable[str]) -> dict[str, np.ndarray]:
+    """Equal texts get one vector, so that their scores tie exactly."""
+    distinct = list(dict.fromkeys(texts))
+    return dict(zip(distinct, unit(listener.embed_texts(distinct)), strict=True)) if distinct else {}
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    vectors = np.asarray(vectors, dtype=float)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)

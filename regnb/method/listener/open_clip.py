@@ -13,8 +13,8 @@ import torch
 
 from regnb.corpus import Picture
 from regnb.errors import RegnbError, needs_extra
+from regnb.models.checkpoint import VOCABULARIES, disk_first, on_disk
 from regnb.models.devices import choose_device
-from regnb.models.hub import VOCABULARIES, disk_first, on_disk
 from regnb.records.cache import Cache
 
 with needs_extra("open-clip"):

@@ -15,11 +15,9 @@ from regnb.corpus import Candidate, Mention, Picture
 from regnb.errors import RegnbError
 from regnb.method.speaker.network import Network
 from regnb.method.speaker.prompts import MAX_TEXT_TOKENS, asking_turn, candidate_of, support_turns
-from regnb.models.beams import BeamSearch
-from regnb.models.chat import Chat, chat_text, pictures_of, shown, turn
-from regnb.models.generating import generated
-from regnb.models.placement import device_of
-from regnb.models.text import encode_text, inert, last_tokens
+from regnb.models.beams import BeamSearch, generated
+from regnb.models.chat import Chat, chat_text, encode_text, inert, last_tokens, pictures_of, shown, turn
+from regnb.models.devices import device_of
 
 ANSWER = "ANSWER"
 

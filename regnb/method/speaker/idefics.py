@@ -7,10 +7,9 @@ import torch
 from regnb.corpus import Candidate, Picture
 from regnb.method.speaker.network import Network
 from regnb.method.speaker.prompts import MAX_TEXT_TOKENS, Control, Prompt, candidate_of
-from regnb.models.beams import BeamSearch
-from regnb.models.generating import generated
-from regnb.models.placement import device_of
-from regnb.models.text import inert, last_tokens
+from regnb.models.beams import BeamSearch, generated
+from regnb.models.chat import inert, last_tokens
+from regnb.models.devices import device_of
 
 IMAGE, AROUND_IMAGE = "<image>", "<fake_token_around_image>"
 

@@ -14,13 +14,12 @@ from regnb.method.speaker.chat import ChatNetwork
 from regnb.method.speaker.idefics import IdeficsNetwork
 from regnb.method.speaker.network import Network
 from regnb.method.speaker.smolvlm import SmolNetwork
+from regnb.models import SPEAKER_RECIPE, Recipe
 from regnb.models.adapters import Adapter, find_adapter, model_name
 from regnb.models.beams import BeamSearch
-from regnb.models.chat import prompting_name, refuse_scored
+from regnb.models.chat import prompting_name, refuse_scored, report_cuts
 from regnb.models.checkpoint import Checkpoint
-from regnb.models.placement import freeing_memory
-from regnb.models.recipe import SPEAKER_RECIPE, Recipe
-from regnb.models.text import report_cuts
+from regnb.models.devices import freeing_memory
 from regnb.models.training import Lesson, train_adapter
 from regnb.records.cache import Cache
 from regnb.settings import Settings

@@ -12,8 +12,8 @@ from regnb.corpus import Candidate, Mention
 from regnb.method.speaker import prompts
 from regnb.models.adapters import Adapter
 from regnb.models.beams import BeamSearch
+from regnb.models.chat import END, encode_text
 from regnb.models.checkpoint import Checkpoint
-from regnb.models.text import END, encode_text
 
 
 class Network(ABC):

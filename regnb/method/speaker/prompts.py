@@ -1,11 +1,14 @@
-"""The speaker's two prompts: the fine-tuning format of Appendix D and the User-Assistant one of Appendix C."""
+"""The speaker's two prompts, for fine-tuning (Appendix D) and in context, and the support examples (Appendix C)."""
 
+import random
 from collections.abc import Collection, Sequence
+from itertools import cycle, islice
 from typing import Any, NamedTuple
 
-from regnb.corpus import Candidate, Mention, Picture
-from regnb.models.chat import Chat, Turn, turn
-from regnb.models.text import END, START, unmarked
+from regnb.corpus import Candidate, Corpus, Mention, Picture
+from regnb.corpus.forms import FORMS, form
+from regnb.errors import RegnbError
+from regnb.models.chat import END, START, Chat, Turn, turn, unmarked
 
 
 class Control(NamedTuple):
@@ -59,3 +62,20 @@ def candidate_of(tokenizer: Any, tokens: Sequence[int], logprob: float, ends: Co
     finished = tokens[-1] in ends
     text = tokenizer.decode(tokens[:-1] if finished else tokens, skip_special_tokens=True)
     return Candidate(" ".join(text.split()), logprob, finished)
+
+
+def support_examples(corpus: Corpus, shots: int, *, seed: int = 0) -> list[Mention]:
+    """Draw a description, a pronoun, a one-anaphor and a bare proform, and then go round again.
+
+    Where a form has run out, an example of another takes its place.
+    Pass the training sets only: `corpus.without("dogs")`. With one seed, more shots extend the same examples.
+    """
+    usable = [mention for mention in corpus.targets if mention.target.path and mention.expression]
+    if len(usable) < shots:
+        raise RegnbError(f"{shots} shots need more than the training sets' {len(usable)} expressions with a picture.")
+    random.Random(seed).shuffle(usable)
+    support: list[Mention] = []
+    for name in islice(cycle(FORMS), shots):
+        place = next((place for place, mention in enumerate(usable) if form(mention.expression) == name), 0)
+        support.append(usable.pop(place))
+    return support

@@ -14,10 +14,10 @@ from regnb.method.speaker.network import Network
 from regnb.method.speaker.prompts import MAX_TEXT_TOKENS, Control, Prompt, candidate_of
 from regnb.models.adapters import Adapter
 from regnb.models.beams import BeamSearch
+from regnb.models.chat import encode_text
 from regnb.models.checkpoint import Checkpoint
 from regnb.models.continuing import Continuer, Embedded
-from regnb.models.placement import device_of
-from regnb.models.text import encode_text
+from regnb.models.devices import device_of
 from regnb.models.tree import TokenTree
 from regnb.records.cache import Cache
 

@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import pandas as pd
 
 from regnb.corpus import WINDOW, Corpus, Mention, Picture, load_corpus
 from regnb.errors import RegnbError
 from regnb.method.selection import EPSILON, TIM_WEIGHT
+from regnb.pages import data_address, jpeg, templates_of
 from regnb.pages.explorer.cards import Card, make_cards
-from regnb.pages.explorer.thumbnails import data_address, jpeg
 from regnb.records.arguments import as_table, public
 from regnb.records.atomic import write_own
 
@@ -20,15 +19,7 @@ MAX_MENTIONS = 3000
 PIXELS = 200
 SIGN = re.compile(rb"<!doctype html>.*<title>regnb explorer</title>", re.DOTALL)
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.ChoiceLoader(
-        [jinja2.PackageLoader("regnb.pages.explorer"), jinja2.PackageLoader("regnb", "games/templates")]
-    ),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_of("pages.explorer")
 
 
 class Selection:

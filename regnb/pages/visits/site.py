@@ -20,10 +20,10 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from regnb.errors import RegnbError
+from regnb.pages import STYLE
+from regnb.pages.visits import Texts
 from regnb.pages.visits.links import read_link
 from regnb.pages.visits.store import AnyVisit, Visit, Visitor, Visits
-from regnb.pages.visits.templating import STYLE
-from regnb.pages.visits.texts import Texts
 
 COOKIE, COOKIE_SECONDS = "regnb-browser", 90 * 24 * 3600
 RANDOM = re.compile(r"[0-9a-f]{32}")

@@ -11,14 +11,14 @@ from regnb.corpus import Corpus, load_corpus
 from regnb.corpus.folds import spread
 from regnb.corpus.photobook.chains import BOARDS, picture_id, read_chains, without_doubtful
 from regnb.errors import RegnbError
-from regnb.method.listener.hearing import weights_of
+from regnb.method.listener import weights_of
 from regnb.models.checkpoint import Checkpoint
 from regnb.models.choice import Weights
 from regnb.partner.cards import write_card
+from regnb.partner.conversation import turns
 from regnb.partner.experience import Experience, uses_in
 from regnb.partner.finder import Tagger
 from regnb.partner.parts import NEUTRAL, Parts
-from regnb.partner.replay import turns
 from regnb.partner.training.finder import ENCODER, save_tagger, train_tagger
 from regnb.partner.training.hearing import fit_resolver, fit_threshold, linked_games, real_scripts, staged_scripts
 from regnb.partner.training.saying import Glimpses, fit_ranker, imitated_lessons, labelled_lessons

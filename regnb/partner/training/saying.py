@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from regnb.corpus import Picture, is_bare
 from regnb.corpus.folds import spread
-from regnb.metrics.overlap import rouge_l
+from regnb.metrics import rouge_l
 from regnb.models.choice import Cues, Weights, fit
 from regnb.partner.conversation import Conversation
 from regnb.partner.details import Detail, Sight

@@ -7,9 +7,9 @@ from itertools import pairwise
 from regnb.corpus import Corpus, Dialogue, form, is_bare
 from regnb.corpus.folds import spread
 from regnb.models.choice import Weights, fit, indicators
+from regnb.partner.conversation import Turn
 from regnb.partner.english import content, plain
 from regnb.partner.pronouns import SEQUELS, sequel_cues
-from regnb.partner.replay import Turn
 from regnb.partner.shortener import Name
 from regnb.partner.training.staging import pictures_of
 

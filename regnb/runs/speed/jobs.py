@@ -14,9 +14,9 @@ from regnb.method.describer.local import DESCRIBER, LocalDescriber
 from regnb.method.listener.local import LISTENER, LocalListener
 from regnb.method.pipeline import describe, generate, listen, select
 from regnb.method.speaker.local import SPEAKER, LocalSpeaker, train_speaker
-from regnb.method.speaker.support import support_examples
+from regnb.method.speaker.prompts import support_examples
+from regnb.models import SPEAKER_RECIPE
 from regnb.models.adapters import SHIPPED
-from regnb.models.recipe import SPEAKER_RECIPE
 from regnb.runs.speed.meter import Meter
 from regnb.runs.speed.plain import PlainGuide, PlainSpeaker
 

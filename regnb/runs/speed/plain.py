@@ -13,14 +13,14 @@ import transformers
 
 from regnb.corpus import WINDOW, Mention, Picture
 from regnb.method.describer import local as describer
-from regnb.method.describer.samples import marked_prompt
+from regnb.method.describer import marked_prompt
 from regnb.method.selection import pooled_scores
 from regnb.method.speaker import local as speaker
 from regnb.method.speaker import prompts
 from regnb.method.speaker.smolvlm import SmolNetwork
+from regnb.models import Recipe
+from regnb.models.chat import END
 from regnb.models.checkpoint import Checkpoint
-from regnb.models.recipe import Recipe
-from regnb.models.text import END
 
 
 def load(auto_class: Any, name: str, adapter: Path | None = None) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from regnb.situated.features import tabulate, targets_of
 from regnb.situated.log import Log
-from regnb.situated.minecraft.games import Cell, Game, Grid, read_games
+from regnb.situated.minecraft import Cell, Game, Grid, read_games
 from regnb.situated.minecraft.links import Response, link, response_to
 
 SIZE = 100

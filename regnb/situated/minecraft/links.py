@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from regnb.situated.frames import COLOURS
 from regnb.situated.log import FOLLOWER, GIVER, Episode, Reference
-from regnb.situated.minecraft.games import Block, Cell, Game, Grid, Turn
+from regnb.situated.minecraft import Block, Cell, Game, Grid, Turn
 from regnb.situated.minecraft.slots import Slot, slots
 
 LEVEL = [(1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)]

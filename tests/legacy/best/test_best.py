@@ -8,7 +8,7 @@ import pytest
 import regnb
 from regnb.corpus.forms import is_bare
 from regnb.legacy.best import hints, pronouns
-from regnb.runs.shipped import RESULTS
+from regnb.runs import RESULTS
 
 
 @pytest.fixture(scope="module")

@@ -5,8 +5,7 @@ import transformers
 
 import regnb
 from regnb import LocalDescriber
-from regnb.method.describer import PronounsOnly
-from regnb.method.describer.samples import training_samples
+from regnb.method.describer import PronounsOnly, training_samples
 from regnb.models.adapters import shipped_adapter
 from regnb.runs.speed.plain import PlainGuide
 

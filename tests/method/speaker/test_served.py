@@ -13,7 +13,7 @@ import transformers
 import regnb
 from regnb.cli import main
 from regnb.evaluation.judges import Question
-from regnb.method.describer.samples import marked_prompt
+from regnb.method.describer import marked_prompt
 from regnb.method.describer.service import INSTRUCTION
 
 

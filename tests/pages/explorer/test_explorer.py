@@ -4,7 +4,7 @@ import papermill
 import pytest
 
 import regnb
-from regnb.pages.explorer.typed import typed_mention
+from regnb.pages.explorer.cards import typed_mention
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The four systems of Willemsen & Skantze (2024)."""
+"""The systems that run our models: the four of Willemsen & Skantze (2024), the partner and `best`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -42,3 +42,25 @@ def heard_beams(stages: Stages, mentions: Sequence[Mention], greedy: bool) -> pd
     stages = stages.holding_out(mentions)
     candidates = generate(stages.speaker(), mentions, stages.settings.beam_width, greedy=greedy)
     return listen(stages.listener(), mentions, describe(stages.describer(), mentions, candidates))
+
+
+@dataclass(frozen=True)
+class Best:
+    stages: Stages
+    needs_pictures = guided = True
+
+    def choose(self, corpus: Corpus, mentions: Sequence[Mention]) -> pd.DataFrame:
+        from regnb.legacy.best.choice import select_best  # loads the tagger
+        from regnb.legacy.best.pool import best_pool
+
+        return select_best(best_pool(self.stages.listener(), corpus, mentions))
+
+
+@dataclass(frozen=True)
+class AsPartner:
+    stages: Stages
+    told: bool = False
+    needs_pictures = guided = True
+
+    def choose(self, corpus: Corpus, mentions: Sequence[Mention]) -> pd.DataFrame:
+        return self.stages.partner(self.told).choose(corpus, mentions)
