@@ -25,6 +25,7 @@ dependencies:
   - protobuf
   # data, scores and sweeps
   - filelock
+  - nltk
   - openpyxl
   - pandas>=2.2
   - pillow>=11.3

@@ -38,9 +38,8 @@ def corpora():
     heard = hear_corpus(cars, weights=weights)
     print(f"Cars, exact-span F1: {span_f1(heard):.3f}; with the pictures: {span_f1(heard, True):.3f}")
     print(f"Cars, given the span: {hear_corpus(cars, True, weights=weights).query('target')['right'].mean():.3f}")
-    print(
-        f"PhotoBook dev, the right picture or none: {hear_corpus(dev, weights=weights).query('target')['right'].mean():.3f}"
-    )
+    right = hear_corpus(dev, weights=weights).query("target")["right"]
+    print(f"PhotoBook dev, the right picture or none: {right.mean():.3f}")
 
 
 def cases(boards):

@@ -13,7 +13,7 @@ import pandas as pd
 
 from regnb.corpus.photobook.chains import read_chains, without_doubtful
 from regnb.partner.details import Sight
-from regnb.partner.english import content
+from regnb.partner.english import content, with_article
 from regnb.partner.parts import Parts
 from regnb.partner.proposers import describing
 from regnb.partner.training.saying import VERDICTS, first_slots
@@ -39,6 +39,8 @@ def write(folder):
         sheet([picture.path for picture in board], own / f"board{number}.png")
         slots = first_slots(parts, sight, board)
         offered = {(board.index(s.target), content(p.words)): p.words for s in slots for p in describing(s)}
+        for place, details in enumerate(sight.details(board)):  # the doubted ones too, to measure the check
+            offered |= {(place, content(d.words)): with_article(d.words, "the") for d in details}
         text = f"\nboard{number}.png\n"
         for (place, _), words in sorted(offered.items(), key=lambda pair: pair[0][0]):
             items.append(

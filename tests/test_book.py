@@ -2,13 +2,16 @@
 
 import json
 import os
+import runpy
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
+from urllib.parse import unquote, urlsplit
 
 import papermill
 import pytest
+from bs4 import BeautifulSoup
 
 import regnb
 
@@ -23,6 +26,8 @@ BOOK = Path(__file__).parents[1] / "book/_build/html"
 def site():
     if not BOOK.is_dir() and not os.environ.get("CI"):
         pytest.skip("the book is not built: run `make book`")
+    sources = runpy.run_path(str(BOOK.parents[1] / "chapters.py"))["sources"]()
+    assert (BOOK.parent / "sources.txt").read_text() == sources, "the book is stale: run `make book`"
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=BOOK)) as server:
         Thread(target=server.serve_forever).start()
         yield f"http://127.0.0.1:{server.server_port}"
@@ -95,12 +100,18 @@ def test_search_finds_the_data_page(visit, page):
 @pytest.mark.parametrize("width", [390, 1280])
 def test_the_explorer_in_the_book(visit, page, width):
     visit("notebooks/02-pipeline.html", width)
+    page.get_by_label("Weight of TIM").fill("0.25")
+    page.get_by_label("Systems disagree").check()
     page.locator("button[name=next]").click()
-    page.locator("select[name=system]").select_option("best")
+    page.locator("select[name=system]").select_option("partner")
     assert page.locator("input[name=weight]").is_disabled()
+    place = page.locator("output[name=place]").inner_text()
+    page.locator("a.headerlink[href='#the-scores']").dispatch_event("click")
+    page.wait_for_function("location.hash && history.state")
     page.reload()
-    assert page.locator("output[name=place]").inner_text() == "2 of 13"
-    assert page.locator("select[name=system]").input_value() == "best"
+    assert page.locator("output[name=place]").inner_text() == place and place.startswith("2 of")
+    assert page.locator("select[name=system]").input_value() == "partner"
+    assert page.get_by_label("Systems disagree").is_checked() and page.locator("[name=shown]").inner_text() == "0.25"
 
 
 @pytest.mark.parametrize("width", [390, 601])
@@ -133,3 +144,38 @@ def test_in_the_dark_theme_boxes_have_no_pale_sheet_and_pictures_keep_their_colo
 
 def test_every_exported_table_compiles(site, typeset):
     assert "Output written" in typeset(*BOOK.glob("tables/*/*.tex"))
+
+
+def test_every_link_of_the_site_leads_somewhere_and_every_figure_is_described(site):
+    paths = [BOOK / "intro.html", *BOOK.glob("notebooks/*.html"), *BOOK.glob("manual/*.html")]
+    pages = {path: BeautifulSoup(path.read_bytes(), "html.parser") for path in paths}
+    for path, html in pages.items():
+        for link in (urlsplit(tag.get("href") or tag["src"]) for tag in html.select("a[href], img[src]")):
+            if not link.scheme:
+                target = (path.parent / unquote(link.path)).resolve() if link.path else path
+                assert target.is_file(), (path.name, link.path)
+                assert not link.fragment or pages[target].find(id=unquote(link.fragment)), (path.name, link)
+        for figure in html.select("article p > img, .cell_output > img"):
+            assert len(figure["alt"].split()) > 5, (path.name, figure["src"])
+
+
+@pytest.mark.parametrize("key", ["Escape", "Enter"])
+def test_a_figure_opens_and_closes_by_keyboard(visit, page, key):
+    visit("notebooks/13-leaderboard.html", 1280)
+    page.locator(".cell_output > img").last.press("Enter")
+    assert page.locator("dialog.enlarged").is_visible()
+    page.keyboard.press(key)
+    assert page.locator("dialog.enlarged").is_hidden()
+
+
+def test_no_pinned_name_covers_a_figure_of_a_table_with_two_levels(visit, page):
+    visit("notebooks/13-leaderboard.html")
+    frame = page.locator(".table-frame:has(tbody th + th)").nth(1)
+    frame.evaluate("frame => frame.scrollLeft = 999")
+    assert frame.locator("th").evaluate_all("names => names.every(th => getComputedStyle(th).position != 'sticky')")
+
+
+def test_the_downloaded_leaderboard_is_the_one_on_the_page(site):
+    latex = (BOOK / "tables/13-leaderboard/table.tex").read_text(encoding="utf-8")
+    assert "{lrrrrrr}" in latex and "always-it (control)" in latex
+    assert "booktabs" in (BOOK / "notebooks/13-leaderboard.html").read_text(encoding="utf-8")

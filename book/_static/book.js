@@ -1,15 +1,22 @@
 document.addEventListener("DOMContentLoaded", () => {
   // A figure opens at its full size, since its letters are tiny on a phone.
-  const dialog = document.body.appendChild(Object.assign(document.createElement("dialog"), { className: "enlarged" }));
+  const dialog = document.body.appendChild(Object.assign(document.createElement("dialog"), { className: "enlarged", tabIndex: -1 }));
   dialog.addEventListener("click", () => dialog.close());
+  dialog.addEventListener("keydown", (event) => {
+    event.stopPropagation(); // or the theme would take the key
+    if (!["Escape", "Enter", " "].includes(event.key)) return;
+    event.preventDefault();
+    dialog.close();
+  });
   for (const image of document.querySelectorAll("article :is(p, .cell_output) > img")) {
     const enlarge = () => {
-      const hint = Object.assign(document.createElement("p"), { textContent: "Tap anywhere to close." });
+      const hint = Object.assign(document.createElement("p"), { textContent: "Tap anywhere, or press Escape, to close." });
       dialog.replaceChildren(hint, Object.assign(new Image(), { src: image.src, alt: image.alt }));
       dialog.showModal();
+      dialog.focus();
     };
     Object.assign(image, { tabIndex: 0, title: "Tap to enlarge", onclick: enlarge });
-    image.addEventListener("keyup", (event) => event.key === "Enter" && enlarge());
+    image.addEventListener("keydown", (event) => event.key === "Enter" && enlarge());
   }
 
   // A table that is cut off says so.

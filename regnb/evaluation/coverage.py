@@ -8,7 +8,7 @@ import pandas as pd
 
 from regnb.corpus import Corpus, Mention
 from regnb.errors import RegnbError
-from regnb.evaluation.systems import System, Written
+from regnb.evaluation.systems import Entrant, Written
 from regnb.records.mentions import look_up
 
 LISTED = 5
@@ -17,14 +17,14 @@ REMEDY = "Mend the table, or ask for the part that all systems cover with --comm
 logger = logging.getLogger("regnb")
 
 
-def covered(systems: Mapping[str, System], corpus: Corpus, targets: Sequence[Mention], common: bool) -> list[Mention]:
+def covered(systems: Mapping[str, Entrant], corpus: Corpus, targets: Sequence[Mention], common: bool) -> list[Mention]:
     """The targets that every written system has exactly once. This is settled before any model runs."""
     known = {mention.id: mention for mention in (*corpus.targets, *corpus.groups, *targets)}
     wanted = {mention.id for mention in targets}
     spoken = {mention.id for mention in targets if mention.expression}
     kept = set(wanted)
-    for name, system in systems.items():
-        if not isinstance(system, Written):
+    for name, entrant in systems.items():
+        if not isinstance(system := entrant.system, Written):
             continue
         table, ids = system.table, system.table["mention"]
         lacking = spoken - set(ids)

@@ -13,11 +13,12 @@ from regnb.corpus.folds import folds_of, scored_folds
 from regnb.errors import RegnbError
 from regnb.evaluation import with_method
 from regnb.evaluation.coverage import answered, covered
-from regnb.evaluation.judges import AnyJudge, questions_of
+from regnb.evaluation.judges import AnyJudge, Judge, questions_of
+from regnb.evaluation.judges.following import Following
 from regnb.evaluation.judges.named import judge_of
 from regnb.evaluation.scoring import SCORES, score, verdicts
 from regnb.evaluation.stages import Stages
-from regnb.evaluation.systems import System
+from regnb.evaluation.systems import Entrant, System
 from regnb.evaluation.systems.named import systems_of
 from regnb.method.listener import weights_of
 from regnb.method.pipeline import describe
@@ -52,7 +53,7 @@ def evaluate(
     stages = Stages(changed(Settings(), **settings | named), corpus)
     field = systems_of(systems, stages)
     if targets is None:
-        pictured = any(getattr(system, "needs_pictures", False) for system in field.values())
+        pictured = any(entrant.needs_pictures for entrant in field.values())
         folds = scored_folds(corpus, stages.settings.held_out, stages.settings.mentions, pictured)
     else:
         folds = folds_of(targets, stages.settings.mentions)
@@ -70,13 +71,12 @@ def evaluate(
         fold = stages.holding_out(mentions)
         judging = (own or judge_of(fold)) if any(mention.dialogue.pictured for mention in mentions) else None
         _refuse_a_guide(judging, field)
-        for name, system in field.items():
-            said = _choices(name, system, corpus, mentions)
+        for name, entrant in field.items():
+            said = _choices(name, entrant.system, corpus, mentions)
             scores = _guided(fold, said, mentions, against) if guide else score(said, mentions, against=against)
             if judging:
                 questions = questions_of(corpus, mentions, list(said["expression"]))
-                retold = list(map(system.retell, questions)) if hasattr(system, "retell") else questions
-                scores = scores.assign(**verdicts(judging, retold))
+                scores = scores.assign(**verdicts(judging, list(map(entrant.retell, questions))))
             parts.append(scores)
     scores = pd.concat(parts, ignore_index=True)
     setups = _setups(field, corpus, set(scores["dialogue"]))
@@ -100,23 +100,19 @@ def _guided(fold: Stages, said: pd.DataFrame, mentions: Sequence[Mention], again
     return score(said, mentions, fold.listener(), against=against)
 
 
-def _refuse_a_guide(judge: AnyJudge | None, field: Mapping[str, Any]) -> None:
-    listener = getattr(judge, "listener", None)
-    for name, system in field.items():
-        if (
-            listener
-            and getattr(system, "guided", False)
-            and weights_of(listener) == weights_of(system.stages.listener())
-        ):
+def _refuse_a_guide(judge: AnyJudge | None, field: Mapping[str, Entrant]) -> None:
+    if not isinstance(judge, Judge | Following):
+        return
+    for name, entrant in field.items():
+        if entrant.guided and entrant.stages and weights_of(judge.listener) == weights_of(entrant.stages.listener()):
             raise RegnbError(f"The judge's listener also guides {name}, and would grade its own choices. Name another.")
 
 
-def _setups(field: Mapping[str, Any], corpus: Corpus, scored: set[str]) -> dict[str, str]:
+def _setups(field: Mapping[str, Entrant], corpus: Corpus, scored: set[str]) -> dict[str, str]:
     """For signatures: a hash of the links and pictures in the scored dialogues, and of the system's settings."""
     mentions = [mention for mention in corpus.mentions if mention.dialogue.id in scored]
     contexts = {id(mention.context): mention.context for mention in mentions}
     pictures = {p: p.digest() if p.path else p.id for p in {p for context in contexts.values() for p in context}}
     shown = {key: digest([pictures[picture] for picture in context]) for key, context in contexts.items()}
     seen = digest([(m.fingerprint, m.description, shown[id(m.context)]) for m in mentions])
-    settings = {name: getattr(getattr(system, "stages", None), "settings", None) for name, system in field.items()}
-    return {name: digest(seen, repr(own))[:8] for name, own in settings.items()}
+    return {name: digest(seen, repr(own.stages and own.stages.settings))[:8] for name, own in field.items()}

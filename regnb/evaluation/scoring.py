@@ -13,6 +13,7 @@ from regnb.corpus import Corpus, Mention
 from regnb.corpus.forms import is_bare
 from regnb.errors import RegnbError
 from regnb.evaluation.judges import AnyJudge, Judge, Question, questions_of
+from regnb.evaluation.judges.following import Following
 from regnb.method.listener import Listener, contest, name_of, picture_cosines, text_cosines, weights_of
 from regnb.metrics import bleu_counts, jaccard, retrieval, rouge_l
 from regnb.records.mentions import look_up, with_columns
@@ -62,24 +63,31 @@ def score(
             row |= found | {"listener": name_of(listener)}
     scores = pd.DataFrame(rows or {"set": [], "words": []}, index=table.index)  # a corpus may have only gaps
     table = table.assign(**{name: scores[name] for name in scores.columns})
-    if judge is None:
-        return table
-    if not isinstance(judge, Judge):
-        if corpus is None:
-            raise RegnbError("This judge needs the earlier mentions. Give `corpus`, or use `evaluate`.")
-        return table.assign(**verdicts(judge, questions_of(corpus, owners, list(table["expression"]))))
-    if listener and weights_of(listener) == weights_of(judge.listener):
-        logger.warning("The judge's listener is the guide's, so judge_accuracy is no independent measure.")
-    if judge.describer:
-        return table.assign(**verdicts(judge, list(map(Question, owners, table["expression"]))))
-    read = [row["accuracy"] for row in _retrieve(judge.listener, owners, table)]
-    return table.assign(judge_accuracy=read, judge=f"{judge} after the table's descriptions")
+    return table if judge is None else _judged(table, owners, judge, corpus, listener)
+
+
+def _judged(
+    table: pd.DataFrame, owners: list[Mention], judge: AnyJudge, corpus: Corpus | None, guide: Listener | None
+) -> pd.DataFrame:
+    said, name = table["expression"], name_of(judge)
+    if isinstance(judge, Judge):
+        if guide and weights_of(guide) == weights_of(judge.listener):
+            logger.warning("The judge's listener is the guide's, so judge_accuracy is no independent measure.")
+        if not judge.describer:
+            said, name = (
+                table["description"].where(said.map(str.strip) != "", ""),
+                f"{name} after the table's descriptions",
+            )
+    elif corpus is None:
+        raise RegnbError("This judge needs the earlier mentions. Give `corpus`, or use `evaluate`.")
+    questions = questions_of(corpus or Corpus("", (), ()), owners, list(said))
+    return table.assign(**verdicts(judge, questions) | {"judge": name})
 
 
 def verdicts(judge: AnyJudge, questions: Sequence[Question]) -> dict[str, Any]:
     """The judge's columns. One that follows the dialogue also has a `bare` view, which knows no history."""
     columns = {"judge_accuracy": _found(judge, questions), "judge": name_of(judge)}
-    return columns | ({"bare_accuracy": _found(judge.bare, questions)} if hasattr(judge, "bare") else {})
+    return columns | ({"bare_accuracy": _found(judge.bare, questions)} if isinstance(judge, Following) else {})
 
 
 def _found(judge: AnyJudge, questions: Sequence[Question]) -> np.ndarray:

@@ -5,19 +5,30 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from regnb.corpus import Candidate, Picture
 from regnb.corpus.phrases import chunks, tag
-from regnb.partner.english import PREPOSITIONS, content, gloss, is_noun, is_plural, phrases, undetermined, with_article
+from regnb.partner.english import (
+    DETERMINER,
+    PREPOSITIONS,
+    content,
+    gloss,
+    is_noun,
+    is_plural,
+    phrases,
+    undetermined,
+    with_article,
+)
 from regnb.partner.looking import Ask, Eyes
 from regnb.partner.parts import Parts
 
 CAPTIONS = (
-    ("Describe this photo in detail.", "The image shows"),
     ("Describe this photo in one short sentence.", "A photo of"),
+    ("Describe this photo in detail.", "The image shows"),
 )
-CAPTION_TOKENS, ANSWER_TOKENS, TOGETHER = 15, 9, 4
+CAPTION_TOKENS, ANSWER_TOKENS, TOGETHER = 19, 9, 4
 
 
 class Probe(NamedTuple):
@@ -39,18 +50,21 @@ PROBES = (
     Probe("beside", "What is next to the {s}?", "The {s} {be} next to", "next to {}", person=True),
     Probe("other", "What is next to the {s}?", "The {s} {be} next to", "with {}", person=False),
     Probe("other", "What else is in the photo?", "Besides the {s}, there is", "with {}"),
+    Probe("object", "Name three objects in this photo, each with its color.", "1. A", "with {}"),
     Probe("background", "What is in the background?", "In the background, you can see", "with {} in the background"),
 )
 CLOSER = (
     Probe("part", "What {do} the {s} look like?", "The {s} {have}", "with {}"),
     Probe("place", "Where {be} the {s}?", "The {s} {be}", "{}"),
     Probe("background", "What is behind the {s}?", "The {s} {be} in front of", "in front of {}"),
-    Probe("beside", "What is at the edge of the photo?", "At the edge, you can see", "with {} at the edge"),
+    Probe("other", "What is on the left?", "On the left, there is", "with {}"),
+    Probe("other", "What is on the right?", "On the right, there is", "with {}"),
 )
 # Words that only a caption would have. "A view of a street" is about the street.
 FILLER = re.compile(
-    r"^(?:(?!\w+ing )\S+ ){,4}?(?:(?:view|shot|close-?up|image|photo\w*|picture) of|scene (?:of|with|featuring)) "
-    r"| scene\b|\b(?:a variety of|various|a (?:\w+ )?(?:focus|emphasis) on) |(?<=\w{3}) \w{4,}ed(?= (?:on|in|at|with|next|near) )"
+    r"^(?:(?!\w+ing )\S+ ){,4}?(?:(?:view|shot|close-?up|image|photo\w*|picture) of|scene (?:of|with|from|featuring)) "
+    r"| scene\b| setup\b|\b(?:a variety of|various|a (?:\w+ )?(?:focus|emphasis) on|a group of(?= (?:two|three|four))) "
+    r"|(?<=\w{3}) \w{4,}ed(?= (?:on|in|at|with|next|near) )"
 )
 UNSEEN = "unclear scene"  # for a speaker that says nothing
 ORDER = (
@@ -60,6 +74,7 @@ ORDER = (
     "part",
     "caption",
     "thing",
+    "object",
     "action",
     "place",
     "beside",
@@ -80,10 +95,22 @@ class Detail(NamedTuple):
     """The speaker's own chance that it is so, when asked about it alone."""
     echo: float = 1.0
     """The share of its words that another answer has too."""
+    doubt: str = ""
+    """The question that checks it, where that is not about the subject."""
 
     @property
     def words(self) -> str:
         return " ".join(filter(None, (self.before, self.subject, self.after)))
+
+    @property
+    def question(self) -> str:
+        """About what it adds alone, since the speaker says yes to any words whose subject it sees."""
+        link, _, thing = self.after.partition(" ")
+        if self.doubt or not (self.before or self.after):
+            return self.doubt or f"Do you see {with_article(self.subject, 'a')}?"
+        if link in ("with", "and"):
+            return f"Do you see {thing}?"
+        return f"{_forms(self.subject)['be'].title()} the {self.subject} {self.before or self.after}?"
 
 
 class Sight:
@@ -143,11 +170,7 @@ class Sight:
     def _checked(self, pictures: Sequence[Picture], found: list[list[Detail]]) -> list[list[Detail]]:
         distinct = [list({content(d.words): d for d in reversed(own)}.values()) for own in found]
         distinct = [sorted(own, key=every.index) for own, every in zip(distinct, found, strict=True)]
-        asks = [
-            Ask(p, f"Do you see {with_article(d.words, 'a')}?")
-            for p, own in zip(pictures, distinct, strict=True)
-            for d in own
-        ]
+        asks = [Ask(p, d.question) for p, own in zip(pictures, distinct, strict=True) for d in own]
         truths, checked = iter(self.eyes.confirm(asks)), []
         for own, every in zip(distinct, found, strict=True):
             votes = Counter(word for detail in every for word in _news(detail))
@@ -166,33 +189,67 @@ def _sure(details: Sequence[Detail], answer: Candidate) -> list[Detail]:
 
 
 def _captioned(captions: Sequence[Candidate]) -> list[Detail]:
-    """The captions' subjects, the more specific first, each also with the first phrases of its caption."""
+    """The captions' subjects, the more specific first, each also with its first phrases and with what it lists."""
     found = []
     for caption in captions:
         framed = FILLER.sub("", caption.expression).replace("individuals", "people").replace("individual", "person")
-        head, *modifiers = _whole_phrases(replace(caption, expression=framed)) or [UNSEEN]
+        if not (whole := _whole_phrases(replace(caption, expression=framed))) or whole[0].split()[0] in PREPOSITIONS:
+            continue
+        head, *modifiers = whole
         # "On a bench and a dog" goes on to something else.
-        modifiers = [own if own.startswith("w") else re.split(r" and an? ", own)[0] for own in modifiers]
+        modifiers = [re.split(r" and (?=an? )", own)[0] for own in modifiers]
         subject, *others = re.split(r" and (?=(?:an?|two|three|some) )", undetermined(head))
-        afters = [f"with {others[0]}"] if others else [" ".join(modifiers[:n]) for n in (1, 2)[: len(modifiers)]]
+        afters = [f"and {others[0]}"] if others else [" ".join(modifiers[:n]) for n in (1, 2)[: len(modifiers)]]
+        doing, having = re.split(r" with (?=an? |two |three )|$", framed, maxsplit=1)
+        # In "holding a remote with a red button", what follows is not the subject's.
+        acts = any(own.partition(" ")[0].endswith("ing") for own in phrases(doing)[1:])
+        listed = [] if acts else _things(replace(caption, expression=having))
         details = [Detail("subject", subject), *(Detail("caption", _bare(subject), after=after) for after in afters)]
+        details += [Detail("other", _bare(subject), after=f"with {thing}") for thing in listed]
         found.append(_sure(details, caption))
-    first, second = sorted(found, key=lambda own: _bare(own[0].subject) in ("person", _bare(UNSEEN)))
-    return first + second[bool(second[1:]) and tag(second[0].subject)[0].tag != "JJ" :]
+    found.sort(key=lambda own: _bare(own[0].subject) == "person")
+    return [detail for own in found for detail in own] or [Detail("subject", UNSEEN)]
 
 
 def _whole_phrases(answer: Candidate) -> list[str]:
     """Without a phrase that was cut short, or any from where it guesses or reads out writing."""
+    text, tokens = answer.expression, tag(answer.expression)
+    if series := next((t for t in tokens if t.tag == "JJ" and text.startswith(", ", t.end)), None):
+        text = text[: series.end] + re.sub(
+            r"^(?:, (?!an? |the |and )[a-z-]+)+(?= (?!and )\w)", "", text[series.end :]
+        )  # "a small, round table"
+    tokens = tag(text)
+    hedges = [
+        t.start for before, t in pairwise(tokens) if t.tag == "RB" and t.word.endswith("ly") and before.tag != "DT"
+    ]
     text, *rest = re.split(
-        r",? \b(?:\w+ly|which|that|what|while|where|who)\b|[\"“\d(:;]", answer.expression, maxsplit=1
+        r",? \b(?:which|that|what|while|where|who|with (?:his|her|its|their))\b|[\"“\d(:;]",
+        text[: min(hedges, default=None)],
+        maxsplit=1,
     )
     parts = phrases(text) if content(text) else []
     listing = [n for n, part in enumerate(parts) if re.match(r", (?!\w+ing |with |in |on )", part)]
     parts = [part.strip(", ") for part in parts[: min(listing, default=None)]]
-    parts = parts if answer.finished or rest or listing or len(parts) < 2 else parts[:-1]
+    parts = parts if answer.finished or rest or hedges or listing or len(parts) < 2 else parts[:-1]
     while parts and not _is_whole(parts[-1]):
         parts.pop()
     return parts
+
+
+def _things(answer: Candidate) -> list[str]:
+    """What an answer lists. "A red jacket and black boots" is two things, and "a black and white shirt" one."""
+    tokens, cuts = tag(text := answer.expression), [0]
+    cuts += [token.end for before, token in pairwise(tokens) if token.word in (",", "and") and is_noun(before)]
+    items = [re.sub(r"^ *(?:and )?|(?:,| and) *$", "", text[start:end]) for start, end in pairwise([*cuts, None])]
+    things = []
+    for item, last in zip(items, [*[False] * len(items[1:]), True], strict=True):
+        parts = _whole_phrases(Candidate(item))
+        if not parts or not is_noun(tag(parts[0])[-1]) or (last and not answer.finished and parts[0] == item):
+            break
+        things.append(
+            parts[0] if DETERMINER.match(parts[0]) or not DETERMINER.match(text) else with_article(parts[0], "a")
+        )
+    return things
 
 
 def _is_whole(phrase: str) -> bool:
@@ -240,24 +297,19 @@ def _worded(probe: Probe, answer: Candidate, subject: str, about: str, known: Se
         if not colour or content(colour[1]) & content(about):
             return []
         if probe.kind == "colour":
-            return [Detail("colour", subject, before=colour[1])]
+            return [Detail("colour", subject, before=colour[1])] if tag(subject)[0].tag != "CD" else []
         named = re.compile(rf"\ban? {re.escape(about)}\b")
         detail = next(detail for detail in known if named.search(detail.after))
-        return [detail._replace(kind="thing", after=named.sub(with_article(f"{colour[1]} {about}", "a"), detail.after))]
+        after = named.sub(with_article(f"{colour[1]} {about}", "a"), detail.after)
+        return [detail._replace(kind="thing", after=after, doubt=f"Is the {about} {colour[1]}?")]
     if probe.wording == "{}":
         parts = _whole_phrases(Candidate(FILLER.sub("", f"{subject} {answer.expression}"), finished=answer.finished))
         goes = parts[1:] and (parts[1].split()[0] in PREPOSITIONS or parts[1].split()[0].endswith("ing"))
         return [Detail(probe.kind, subject, after=parts[1].partition(" and ")[0])] if goes else []
-    # "A red jacket and black boots" is two things, and "a black and white shirt" one.
-    listed = "".join(_whole_phrases(Candidate(re.sub(",(?: and)?", " and", answer.expression)))[:1])
-    tokens, cuts = tag(listed), [0]
-    cuts += [
-        token.end for before, token in zip(tokens, tokens[1:], strict=False) if token.word == "and" and is_noun(before)
-    ]
-    things = [
-        listed[start:end].removesuffix(" and").strip() for start, end in zip(cuts, [*cuts[1:], None], strict=True)
-    ]
-    if not answer.finished and answer.expression.endswith(things[-1]):
-        things.pop()
-    whole = [thing for thing in things[:2] if content(thing) - content(subject) and is_noun(tag(thing)[-1])]
+    if probe.kind == "object":
+        named = "".join(_things(Candidate(re.sub(r" (?:\d|is\b).*", "", answer.expression)))[:1])
+        if not named or content(_bare(named)) & content(subject):
+            return [Detail("object", named)] if named else []
+        return [Detail("object", "one", after=f"with {with_article(named, 'a')}")]
+    whole = [thing for thing in _things(answer)[:2] if content(thing) - content(subject)]
     return [Detail(probe.kind, subject, after=probe.wording.format(thing)) for thing in whole]

@@ -32,9 +32,15 @@ TYPES = {"str": str, "int": int, "float": float, "bool": bool}
 
 
 def check_parameters(namespace: dict[str, Any]) -> dict[str, Any]:
-    """Convert the parameters in a notebook's `globals()` to their declared types, and return them."""
-    declared = {name: ast.unparse(line.annotation) for name, line in _declared(namespace).items()}
-    problems = [unknown_parameter(name, list(declared)) for name in _injected(namespace) if name not in declared]
+    """Convert the parameters to their types, and return them.
+
+    They are a mapping of their own, or a notebook's `globals()`. Only its history tells which names are parameters.
+    """
+    if _is_plain(namespace):
+        declared, problems = dict.fromkeys(namespace, ""), []
+    else:
+        declared = {name: ast.unparse(line.annotation) for name, line in _declared(namespace).items()}
+        problems = [unknown_parameter(name, list(declared)) for name in _injected(namespace) if name not in declared]
     ranges = get_type_hints(Settings, include_extras=True) | RANGES
     values = {}
     for name, annotation in declared.items():
@@ -51,6 +57,8 @@ def check_parameters(namespace: dict[str, Any]) -> dict[str, Any]:
 
 def given_parameters(namespace: dict[str, Any]) -> set[str]:
     """Those that the user passed to papermill or, where the cell takes its defaults from `Settings`, wrote out."""
+    if _is_plain(namespace):
+        return {name for name, value in namespace.items() if value != getattr(Settings, name, None)}
     written = {name: ast.unparse(line.value) for name, line in _declared(namespace).items() if line.value}
     defaulted = {name for name, value in written.items() if value == f"Settings.{name}"}
     spelt_out = {name for name in written.keys() - defaulted if name in NAMES and written[name] != "'auto'"}
@@ -74,6 +82,10 @@ def unknown_parameter(name: str, declared: list[str]) -> str:
     return f"The notebook has no parameter {name!r}. {suggestion(name, declared)}"
 
 
+def _is_plain(namespace: dict[str, Any]) -> bool:
+    return "__builtins__" not in namespace and "In" not in namespace and {"source", "output"} <= namespace.keys()
+
+
 def _declared(namespace: dict[str, Any]) -> dict[str, ast.AnnAssign]:
     """The cells that have run are in IPython's `In`. The parameters cell is the latest with `source: str = ...`."""
     for cell in reversed(namespace.get("In", [])):
@@ -81,7 +93,8 @@ def _declared(namespace: dict[str, Any]) -> dict[str, ast.AnnAssign]:
         if "source" in lines:
             return lines
     raise RegnbError(
-        'Run the parameters cell first. It must declare `source: str = "live"`. In a script, use evaluate.'
+        'Run the parameters cell first. It must declare `source: str = "live"`. '
+        "In a script, give a mapping that has `source` and `output`."
     )
 
 

@@ -32,8 +32,9 @@ from regnb.settings import NAMES, Settings, changed, split_names
 
 
 class Run:
-    """Checks the parameters in `namespace`, a notebook's `globals()`, builds its models and keeps its tables.
+    """Checks a notebook's parameters, builds its models and keeps its tables.
 
+    `namespace` maps each parameter to its value. With `globals()`, they are those of the parameters cell.
     Where a method takes `changes`, they replace parameters for that call: `run.speaker(data, shots=4)`.
     """
 
@@ -41,7 +42,7 @@ class Run:
         declared, given = check_parameters(namespace), given_parameters(namespace)
         self.settings = declared | preset_changes(declared, given)
         self.live = self.settings["source"] == "live"
-        self.output = Path(self.settings["output"]).expanduser()
+        self.output = Path(str(self.settings["output"])).expanduser()
         self._record = nearest_record(notebook, self.settings, given)
         if self._record and not self.live and not self._record[2]:
             self.settings |= inherited(self.settings, self._record[1])

@@ -2,14 +2,17 @@
 
 import logging
 import math
+import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 import papermill
+from traitlets.config import Config
 
 from regnb.errors import RegnbError, needs_extra
 from regnb.records.atomic import write_files, writing
@@ -96,14 +99,8 @@ def run_cell(cell: Cell) -> str | None:
     try:
         with writing(cell.folder):
             cell.folder.mkdir(parents=True, exist_ok=True)
-            papermill.execute_notebook(
-                cell.notebook,
-                cell.folder / cell.notebook.name,
-                cell.parameters | {"output": str(cell.folder)},
-                kernel_name="python3",
-                cwd=cell.home,
-                progress_bar=False,
-            )
+            parameters = cell.parameters | {"output": str(cell.folder)}
+            execute(cell.notebook, cell.folder / cell.notebook.name, parameters, cell.home)
         read_results(cell.folder / SUMMARY)
         write_files({cell.folder / FINISHED: b""})
     except papermill.PapermillExecutionError as error:
@@ -111,6 +108,14 @@ def run_cell(cell: Cell) -> str | None:
     except (RegnbError, RuntimeError) as error:  # a kernel that was killed, for memory say, is a RuntimeError
         return str(error)
     return None
+
+
+def execute(notebook: Path, executed: Path, parameters: Mapping[str, Any], home: Path) -> None:
+    """Through papermill. Where it can, the kernel listens on files of its own, and not on unencrypted TCP."""
+    with TemporaryDirectory() as sockets:
+        transport = {"transport": "ipc", "ip": f"{sockets}/kernel"} if os.name == "posix" else {}
+        options = {"kernel_name": "python3", "progress_bar": False, "config": Config(KernelManager=transport)}
+        papermill.execute_notebook(notebook, executed, dict(parameters), cwd=home, **options)
 
 
 def _labelled(cell: Cell) -> pd.DataFrame:

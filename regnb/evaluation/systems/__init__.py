@@ -1,6 +1,6 @@
 """A system gives one expression for each mention."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,6 +10,8 @@ import pandas as pd
 from regnb.corpus import Corpus, Mention, load_corpus
 from regnb.corpus.agos import RELEASED, agos_folder
 from regnb.errors import RegnbError
+from regnb.evaluation.judges import Question
+from regnb.evaluation.stages import Stages
 from regnb.method.pipeline import human
 from regnb.records.outputs import read_output
 
@@ -23,6 +25,20 @@ class System(Protocol):
         It is called once for each fold. Learn only from `corpus.without(...)` the sets of these mentions.
         """
         ...
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A system, with all that `evaluate` must know of it."""
+
+    system: System
+    needs_pictures: bool = False
+    stages: Stages | None = None
+    """Where its models come from, if it runs ours."""
+    guided: bool = False
+    """Whether the listener of its `stages` takes part in its choice."""
+    retell: Callable[[Question], Question] = lambda question: question
+    """What the judge hears in the place of each question."""
 
 
 class Variant:
@@ -54,9 +70,10 @@ def released(name: str, corpus: Corpus) -> Written:
     return Written(table[table["mention"].isin({mention.id for mention in corpus.targets})], str(path))
 
 
-def by_system(table: pd.DataFrame, source: str | Path, name: str) -> dict[str, Written]:
+def by_system(table: pd.DataFrame, source: str | Path, name: str) -> dict[str, Entrant]:
     """The table's systems. Without a column `system` it has one, which is called `name`."""
     if absent := [column for column in ("mention", "expression") if column not in table]:
         raise RegnbError(f"{source} has no column {absent[0]!r}.")
     systems = table["system"].fillna(name).astype(str) if "system" in table else pd.Series(name, table.index)
-    return {str(system): Written(rows, str(source)) for system, rows in table.groupby(systems.to_numpy(), sort=False)}
+    grouped = table.groupby(systems.to_numpy(), sort=False)
+    return {str(system): Entrant(Written(rows, str(source))) for system, rows in grouped}

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from regnb.corpus import Corpus, Mention
 from regnb.corpus.forms import is_bare
 from regnb.evaluation.judges import Question, questions_of
+from regnb.evaluation.systems import Entrant
 
 
 @dataclass(frozen=True)
@@ -55,24 +56,19 @@ class LastName:
         return said
 
 
-class Negated:
-    """The player's words, denied."""
-
-    def choose(self, corpus: Corpus, mentions: Sequence[Mention]) -> list[str]:
-        return [f"not {mention.expression}" for mention in mentions]
-
-
 @dataclass(frozen=True)
-class ShuffledHistory:
-    """The players' words, which the judge hears after the earlier messages in a random order."""
+class Echo:
+    """The player's words, after a `lead` such as "not "."""
 
-    seed: int
+    lead: str = ""
 
     def choose(self, corpus: Corpus, mentions: Sequence[Mention]) -> list[str]:
-        return [mention.expression for mention in mentions]
+        return [self.lead + mention.expression for mention in mentions]
 
-    def retell(self, question: Question) -> Question:
-        return shuffled(question, random.Random(f"{self.seed}:{question.mention.id}"))
+
+def shuffled_history(seed: int) -> Entrant:
+    """The players' words, which the judge hears after the earlier messages in a random order."""
+    return Entrant(Echo(), retell=lambda question: shuffled(question, random.Random(f"{seed}:{question.mention.id}")))
 
 
 def shuffled(question: Question, chooser: random.Random) -> Question:

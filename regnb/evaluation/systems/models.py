@@ -16,7 +16,6 @@ class Likeliest:
 
     stages: Stages
     width: int
-    needs_pictures = True
 
     def choose(self, corpus: Corpus, mentions: Sequence[Mention]) -> pd.DataFrame:
         speaker = self.stages.holding_out(mentions).speaker()
@@ -29,7 +28,6 @@ class Guided:
 
     stages: Stages
     rule: str
-    needs_pictures = guided = True
 
     def choose(self, corpus: Corpus, mentions: Sequence[Mention]) -> pd.DataFrame:
         choices = select(heard_beams(self.stages, mentions, greedy=False), self.stages.settings.weight)
@@ -47,7 +45,6 @@ def heard_beams(stages: Stages, mentions: Sequence[Mention], greedy: bool) -> pd
 @dataclass(frozen=True)
 class Best:
     stages: Stages
-    needs_pictures = guided = True
 
     def choose(self, corpus: Corpus, mentions: Sequence[Mention]) -> pd.DataFrame:
         from regnb.legacy.best.choice import select_best  # loads the tagger
@@ -60,7 +57,6 @@ class Best:
 class AsPartner:
     stages: Stages
     told: bool = False
-    needs_pictures = guided = True
 
     def choose(self, corpus: Corpus, mentions: Sequence[Mention]) -> pd.DataFrame:
         return self.stages.partner(self.told).choose(corpus, mentions)

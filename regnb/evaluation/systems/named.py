@@ -11,56 +11,66 @@ from regnb.corpus.agos import RELEASED
 from regnb.errors import RegnbError
 from regnb.evaluation import is_import, load_object, with_method
 from regnb.evaluation.stages import Stages
-from regnb.evaluation.systems import System, Variant, Written, by_system, players, released
-from regnb.evaluation.systems.controls import Always, LastName, LongCaption, Negated, OtherPicture, ShuffledHistory
+from regnb.evaluation.systems import Entrant, System, Variant, Written, by_system, players, released
+from regnb.evaluation.systems.controls import Always, Echo, LastName, LongCaption, OtherPicture, shuffled_history
 from regnb.evaluation.systems.models import AsPartner, Best, Guided, Likeliest
 from regnb.records.mentions import look_up
 from regnb.records.outputs import read_expressions
 from regnb.settings import is_served, suggestion
 
-CONTROLS: dict[str, Callable[[Stages], System]] = {
-    "always-it": lambda stages: Always("it"),
-    "always-the-one": lambda stages: Always("the one"),
-    "other-picture": lambda stages: OtherPicture(stages.settings.seed),
-    "negated": lambda stages: Negated(),
-    "shuffled-history": lambda stages: ShuffledHistory(stages.settings.seed),
-    "long-caption": lambda stages: LongCaption(),
-    "last-name": lambda stages: LastName(),
-}
-NAMED: dict[str, Callable[[Stages], System]] = {
-    "human": lambda stages: players(stages.corpus),
-    "partner": AsPartner,
-    "partner-told": partial(AsPartner, told=True),
-    "best": Best,
-    "greedy": lambda stages: Likeliest(stages, 1),
-    "top-1": lambda stages: Likeliest(stages, stages.settings.beam_width),
-    "max-disc": lambda stages: Guided(stages, "max-disc"),
-    "rerank": lambda stages: Guided(stages, "rerank"),
-    **{f"released-{name}": partial(lambda name, stages: released(name, stages.corpus), name) for name in RELEASED},
-    **CONTROLS,
+
+def _guided(build: Callable[..., System], *arguments: Any) -> Callable[[Stages], Entrant]:
+    return lambda stages: Entrant(build(stages, *arguments), needs_pictures=True, stages=stages, guided=True)
+
+
+def _likeliest(stages: Stages, width: int = 1) -> Entrant:
+    return Entrant(Likeliest(stages, width), needs_pictures=True, stages=stages)
+
+
+def _released(name: str) -> Callable[[Stages], Entrant]:
+    return lambda stages: Entrant(released(name, stages.corpus))
+
+
+NAMED: dict[str, Callable[[Stages], Entrant]] = {
+    "human": lambda stages: Entrant(players(stages.corpus)),
+    "partner": _guided(AsPartner),
+    "partner-told": _guided(partial(AsPartner, told=True)),
+    "best": _guided(Best),
+    "greedy": _likeliest,
+    "top-1": lambda stages: _likeliest(stages, stages.settings.beam_width),
+    "max-disc": _guided(Guided, "max-disc"),
+    "rerank": _guided(Guided, "rerank"),
+    **{f"released-{name}": _released(name) for name in RELEASED},
+    "always-it": lambda stages: Entrant(Always("it")),
+    "always-the-one": lambda stages: Entrant(Always("the one")),
+    "other-picture": lambda stages: Entrant(OtherPicture(stages.settings.seed)),
+    "negated": lambda stages: Entrant(Echo("not ")),
+    "shuffled-history": lambda stages: shuffled_history(stages.settings.seed),
+    "long-caption": lambda stages: Entrant(LongCaption()),
+    "last-name": lambda stages: Entrant(LastName()),
 }
 
 
-def systems_of(listed: Iterable[Any] | Mapping[str, Any], stages: Stages) -> dict[str, System]:
+def systems_of(listed: Iterable[Any] | Mapping[str, Any], stages: Stages) -> dict[str, Entrant]:
     """A mapping's keys, or `NAME=` before a file, give other names."""
     if isinstance(listed, Mapping):
         entries = list(listed.items())
     else:
         several = isinstance(listed, Iterable) and not isinstance(listed, str | pd.DataFrame)
         entries = [_labelled(entry) for entry in (listed if several else [listed])]
-    systems: dict[str, System] = {}
+    systems: dict[str, Entrant] = {}
     for label, entry in entries:
         found = _resolve(entry, stages)
-        for own, system in found.items():
+        for own, entrant in found.items():
             name = own if not label else str(label) if len(found) == 1 else f"{label}:{own}"
-            if name == "human" and not _has_the_players_words(system, stages):
+            if name == "human" and not _has_the_players_words(entrant.system, stages):
                 raise RegnbError(
                     "`human` is the players' row, and these are not their words. Has the corpus changed? "
                     "If this is a system of yours, give it another name, as in NAME=FILE."
                 )
             if name in systems and name != "human":
                 raise RegnbError(f"Two systems are called {name!r}. Give one another name, as in NAME=FILE.")
-            systems[name] = NAMED[name](stages) if name == "human" else system
+            systems[name] = NAMED[name](stages) if name == "human" else entrant
     return systems
 
 
@@ -71,7 +81,9 @@ def _labelled(entry: Any) -> tuple[str, Any]:
     return "", entry
 
 
-def _resolve(entry: Any, stages: Stages) -> Mapping[str, System]:
+def _resolve(entry: Any, stages: Stages) -> Mapping[str, Entrant]:
+    if isinstance(entry, Entrant):
+        return {type(entry.system).__name__: entry}
     if isinstance(entry, Variant):
         return _resolve(entry.system, stages.varied(**entry.settings))
     if isinstance(entry, pd.DataFrame):
@@ -82,17 +94,21 @@ def _resolve(entry: Any, stages: Stages) -> Mapping[str, System]:
         if (path := Path(entry).expanduser()).exists():
             return by_system(read_expressions(path, stages.corpus), path, path.stem)
         if is_served(entry):
-            return {str(entry): Likeliest(stages.varied(speaker=entry, speaker_adapter="none"), 1)}
+            return {str(entry): _likeliest(stages.varied(speaker=entry, speaker_adapter="none"))}
         if (model := str(entry).removeprefix("speaker:")) != str(entry):
             adapter = stages.settings.speaker_adapter
             own = stages.varied(speaker=model, speaker_adapter="none" if adapter == "unseen" else adapter)
-            return {str(entry): Likeliest(own, 1)}
+            return {str(entry): _likeliest(own)}
         if not is_import(entry):
             raise RegnbError(f"{str(entry)!r} is neither a file nor a system. {suggestion(str(entry), list(NAMED))}")
-        system = load_object(str(entry), "choose")
-        return {getattr(system, "name", str(entry).partition(":")[2]): system}
+        return _users(load_object(str(entry), "choose"), str(entry).partition(":")[2])
     system = with_method(entry, "choose")
-    return {getattr(system, "name", type(system).__name__): system}
+    return _users(system, type(system).__name__)
+
+
+def _users(system: System, name: str) -> dict[str, Entrant]:
+    """A user's system may leave out both of the attributes that `System` describes."""
+    return {getattr(system, "name", name): Entrant(system, getattr(system, "needs_pictures", False))}
 
 
 def _has_the_players_words(system: System, stages: Stages) -> bool:

@@ -1,4 +1,4 @@
-"""Fitting the resolver. Its cues come from the partner's own memory, mistakes and all, so hearing and fitting take turns."""
+"""Fitting the resolver. Its cues come from the partner's own fallible memory, so hearing and fitting take turns."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field

@@ -1,3 +1,3 @@
-from ..study.conftest import browser, hostile, page
+from ...study.conftest import browser, hostile, page
 
 __all__ = ["browser", "hostile", "page"]

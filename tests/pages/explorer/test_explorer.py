@@ -96,6 +96,19 @@ def test_the_filters(page, show, candidates, sample):
     assert set(walk(page)) == set(different.index[different]) and not different.all()
 
 
+def test_a_mention_that_the_weight_puts_right_stays_in_view_but_is_no_error(page, show, sample):
+    mention = sample.targets[0]
+    target, rival = (np.eye(len(mention.context))[mention.context.index(mention.target) - n] for n in (0, 1))
+    rows = {"expression": ["the vague one", "the clear one"], "logits": [9 * target + 10 * rival, 3 * target]}
+    table = pd.DataFrame(rows).assign(mention=mention.id, decoding="beam", rank=[1, 2], logprob=[-1, -2])
+    show(regnb.Explorer(table.assign(description="it", target=int(target.argmax())), sample, weight=0))
+    page.get_by_label("Errors").check()
+    assert page.locator("[name=place]").inner_text() == "1 of 1"
+    page.get_by_label("Weight of TIM").fill("1")
+    assert page.locator("mark").inner_text() == "the clear one"
+    assert page.locator("[name=place]").inner_text() == "No longer among the 0"
+
+
 def test_stepping_by_keyboard_and_an_empty_filter(page, show, sample, tmp_path):
     table = regnb.human(sample.targets).assign(expression="the one on the left")
     regnb.write_results(table, tmp_path / "choices.jsonl")

@@ -6,12 +6,14 @@
   const controls = form.elements;
   const stage = root.querySelector(".rx-card");
   const pictures = new Map(data.pictures);
-  // The tab's history keeps the place through a reload.
+  // The tab's history keeps the place and the controls through a reload.
   const key = `regnb-explorer-${[...document.querySelectorAll(".regnb-explorer")].indexOf(root)}`;
   const kept = history.state?.[key];
   let current = data.cards[kept?.place] ?? data.cards[0];
   if ([...controls.system.options].some((option) => option.value === kept?.system)) controls.system.value = kept.system;
   let matches = data.cards;
+  for (const name of kept?.active ?? []) controls[name].checked = true;
+  if (kept) controls.weight.value = data.weight = kept.weight;
 
   // Mirrors pooled_scores and best in selection.py; a test compares the two.
   function rerank(card, weight) {
@@ -31,12 +33,18 @@
     disagree: (card) => new Set(card.rows.filter((row) => row.systems.length).map((row) => row.expression)).size > 1,
   };
 
-  function draw() {
-    const now = { place: data.cards.indexOf(current), system: controls.system.value };
-    // Browsers allow only so many changes of history, and the slider draws at every step.
-    if (JSON.stringify(now) !== JSON.stringify(history.state?.[key])) history.replaceState({ ...history.state, [key]: now }, "");
-    controls.place.value = `${matches.indexOf(current) + 1} of ${matches.length}`;
-    if (!matches.length) {
+  const active = () => Object.keys(filters).filter((name) => controls[name].checked);
+
+  // Browsers allow only so many changes of history, so the slider keeps its weight only once it is let go.
+  function keep() {
+    const now = { place: data.cards.indexOf(current), system: controls.system.value, weight: data.weight, active: active() };
+    history.replaceState({ ...history.state, [key]: now }, "");
+  }
+
+  function draw(stay) {
+    const place = matches.indexOf(current) + 1;
+    controls.place.value = place || !stay ? `${place} of ${matches.length}` : `No longer among the ${matches.length}`;
+    if (!place && !stay) {
       stage.textContent = "No mention passes these filters.";
       return;
     }
@@ -54,27 +62,31 @@
 
   function update(stay) {
     for (const card of data.cards) rerank(card, data.weight);
-    const active = Object.keys(filters).filter((name) => controls[name].checked);
-    matches = data.cards.filter((card) => (stay && card === current) || active.every((name) => filters[name](card)));
+    matches = data.cards.filter((card) => active().every((name) => filters[name](card)));
     controls.weight.disabled = controls.system.value !== "rerank";
-    if (!matches.includes(current)) current = matches[0] ?? current;
+    if (!stay && !matches.includes(current)) current = matches[0] ?? current;
     const judged = data.cards.map(choice).filter((row) => row && row.right !== null);
     controls.tally.value = `The ${data.grader} finds ${judged.filter((row) => row.right).length} of ${judged.length} targets.`;
     controls.shown.value = data.weight.toFixed(2);
-    draw();
+    draw(stay);
   }
 
   function move(steps) {
-    current = matches.at((matches.indexOf(current) + steps) % matches.length) ?? current;
+    const place = data.cards.indexOf(current);
+    const ahead = matches.filter((card) => (data.cards.indexOf(card) - place) * steps > 0);
+    current = (ahead.length ? ahead : matches).at(steps > 0 ? 0 : -1) ?? current;
     draw();
+    keep();
   }
 
   form.addEventListener("input", (event) => {
     // The slider cannot stand at exactly 2/3, so it counts only once it is moved.
     if (event.target === controls.weight) data.weight = controls.weight.valueAsNumber;
     // Moving it shows what becomes of this mention, even if that then fails a filter.
-    update(event.target === controls.weight && matches.includes(current));
+    update(event.target === controls.weight && stage.childElementCount > 0);
   });
+  form.addEventListener("change", keep);
+  addEventListener("hashchange", keep); // a link within the page starts a new entry of history
   form.addEventListener("submit", (event) => event.preventDefault());
   controls.previous.addEventListener("click", () => move(-1));
   controls.next.addEventListener("click", () => move(1));

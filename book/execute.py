@@ -1,4 +1,4 @@
-"""Print a notebook with its exercises' answers as cells to run: `python book/answers.py NOTEBOOK`.
+"""Run a notebook on the recorded tables, with its exercises' answers: `python book/execute.py NOTEBOOK CHAPTER`.
 
 In the notebooks an answer is folded text, so that it never slows or stops a run on somebody's own corpus.
 One that is tagged `answer` has one block of code, which needs no model. It becomes a cell inside the same fold.
@@ -6,9 +6,12 @@ One that is tagged `answer` has one block of code, which needs no model. It beco
 
 import re
 import sys
+from pathlib import Path
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from regnb.runs.sweep import execute
 
 FOLDED = re.compile(r"(<details><summary>Answer</summary>.*?)\n```python\n(.*)\n```\s+(</details>)", re.DOTALL)
 
@@ -22,4 +25,6 @@ for place, cell in enumerate(notebook.cells):
     else:
         cells.append(cell)
 notebook.cells = cells
-nbformat.write(notebook, sys.stdout)
+(chapter := Path(sys.argv[2])).parent.mkdir(exist_ok=True)
+nbformat.write(notebook, chapter)
+execute(chapter, chapter, {"source": "recorded", "output": f"book/_build/tables/{chapter.stem}"}, Path.cwd())
