@@ -4,6 +4,7 @@ parts:
   - caption: Start here
     chapters:
       - file: notebooks/12-try-it
+      - file: manual/which
       - file: notebooks/01-data
       - file: notebooks/16-photobook
       - file: notebooks/02-pipeline
@@ -18,6 +19,7 @@ parts:
       - file: notebooks/17-hearing
       - file: notebooks/18-saying
       - file: notebooks/19-games
+      - file: notebooks/20-experience
   - caption: The two papers
     chapters:
       - file: notebooks/03-describer

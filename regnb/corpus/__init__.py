@@ -8,6 +8,7 @@ from regnb.corpus.agos import has_agos, read_agos
 from regnb.corpus.forms import FORMS, form, is_bare
 from regnb.corpus.model import WINDOW, Candidate, Corpus, Dialogue, Mention, Message, Reply
 from regnb.corpus.photobook import has_photobook
+from regnb.corpus.photobook.chains import other_games
 from regnb.corpus.photobook.games import read_photobook, read_photobook_output
 from regnb.corpus.pictures import Picture
 from regnb.corpus.table import read_table
@@ -18,6 +19,7 @@ if TYPE_CHECKING:  # `regnb check` starts sooner without it
 
 __all__ = [
     "FORMS",
+    "SAMPLE",
     "WINDOW",
     "Candidate",
     "Corpus",
@@ -29,6 +31,7 @@ __all__ = [
     "form",
     "is_bare",
     "load_corpus",
+    "other_games",
     "read_agos",
     "read_photobook_output",
 ]

@@ -89,10 +89,14 @@ class Partner:
             self._conversation.show(self._find(pictures))
 
     def look(self, pictures: str | Iterable[str] | None = None) -> None:
-        """Look at these pictures, or at all, ahead of need. The conversation stays as it was."""
+        """Find the first words for these pictures, or for all, ahead of need. The conversation stays as it was."""
         found = self._find(self._pictures if pictures is None else pictures)
-        self._conversation.hearer.parts.listener.pictures(found)
-        self._conversation.sight.prepare(found)
+        hearer, sight = self._conversation.hearer, self._conversation.sight
+        fresh = Conversation(replace(hearer, memory=Memory("shared")), sight)
+        fresh.show(self._pictures.values())
+        sight.details(found)
+        for picture in found:
+            choose(replace(fresh.slot(picture, ""), alone=True))
 
     def hear(self, message: str) -> list[Reference]:
         """The references in a message of the other side, in order."""

@@ -8,13 +8,14 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from regnb.corpus import Candidate, Picture
 from regnb.corpus.phrases import chunks, tag
 from regnb.partner.english import (
     DETERMINER,
     PREPOSITIONS,
     content,
-    gloss,
     is_noun,
     is_plural,
     phrases,
@@ -47,7 +48,6 @@ PROBES = (
     Probe("clothes", "What {be} the {s} wearing?", "The {s} {be} wearing", "wearing {}", person=True),
     Probe("part", "What {do} the {s} have?", "The {s} {have}", "with {}", person=False),
     Probe("action", "What {be} the {s} doing?", "The {s} {be}", "{}", person=True),
-    Probe("beside", "What is next to the {s}?", "The {s} {be} next to", "next to {}", person=True),
     Probe("other", "What is next to the {s}?", "The {s} {be} next to", "with {}", person=False),
     Probe("other", "What else is in the photo?", "Besides the {s}, there is", "with {}"),
     Probe("object", "Name three objects in this photo, each with its color.", "1. A", "with {}"),
@@ -77,7 +77,6 @@ ORDER = (
     "object",
     "action",
     "place",
-    "beside",
     "other",
     "background",
     "given",
@@ -117,10 +116,10 @@ class Sight:
     """One partner's view of its pictures. One with `given` details is not looked at."""
 
     def __init__(self, parts: Parts, given: Mapping[str, Sequence[str]] | None = None) -> None:
-        self._parts = parts
+        self._parts, self._given = parts, given or {}
         self._details = {
             (name, closer): [Detail("given", undetermined(text)) for text in texts]
-            for name, texts in (given or {}).items()
+            for name, texts in self._given.items()
             for closer in (False, True)
         }
 
@@ -128,11 +127,15 @@ class Sight:
     def eyes(self) -> Eyes:
         return self._parts.eyes
 
-    def prepare(self, pictures: Sequence[Picture]) -> None:
-        """Do all that the first words for these pictures will need."""
-        self._parts.listener.prepare(
-            [gloss(detail.words) for own in self.details(pictures) for detail in own if detail.truth >= 0.5]
-        )
+    def truths(self, details: Sequence[Detail], pictures: Sequence[Picture]) -> np.ndarray:
+        """[details, pictures]: the chance that each is true of these others too. Details by hand go by their words."""
+        asks = [Ask(p, detail.question) for p in pictures if p.id not in self._given for detail in details]
+        asked = dict(zip(asks, self.eyes.confirm(asks), strict=True)) if asks else {}
+        given = {name: content(" ".join(texts)) for name, texts in self._given.items()}
+        rows = [
+            [_news(d) <= given[p.id] if p.id in given else asked[Ask(p, d.question)] for p in pictures] for d in details
+        ]
+        return np.array(rows, dtype=float).reshape(len(details), len(pictures))
 
     def details(self, pictures: Sequence[Picture], closer: bool = False) -> list[list[Detail]]:
         """A `closer` look asks more questions, and adds their answers."""

@@ -19,8 +19,9 @@ from regnb.partner.memory import Heard, Miss
 from regnb.partner.pronouns import pronoun
 from regnb.partner.shortener import Form, Name
 
-# Each candidate costs a pass of the listener, and each rival a look.
-NAMES, FORMS, JOINED, REMEMBERED, RIVALS = 3, 3, 3, 3, 3
+# Each candidate costs a pass of the listener, and each finalist a question about each rival.
+NAMES, FORMS, FINALISTS, JOINED, REMEMBERED, RIVALS = 3, 3, 6, 3, 3, 3
+DOUBT = 0.05  # what a detail's doubtful truth costs it on the way to the final, as a cosine
 CLOSE = 0.05  # how near a rival's cosine with the subject is to the target's
 LONGEST = 12  # words of a description from experience
 
@@ -108,48 +109,44 @@ def renaming(slot: Slot) -> Iterator[Proposal]:
 
 
 def describing(slot: Slot, closer: bool = False) -> Iterator[Proposal]:
-    """Each detail that the speaker stands by, and two at once where one may not be enough."""
+    """The most telling details that the speaker stands by, each tried on the rivals, and two at once."""
     hearer, memory = slot.hearer, slot.hearer.memory
     [details] = slot.sight.details([slot.target], closer)
-    details = [detail for detail in details if detail.truth >= 0.5] or details[:1]
-    if not details:
+    if not (details := [detail for detail in details if detail.truth >= 0.5] or details[:1]):
         return
-    hearer.parts.listener.prepare([gloss(words) for detail in details for words in (detail.words, detail.subject)])
+    hearer.parts.listener.prepare([gloss(detail.words) for detail in details])
+    others, untrue = memory.in_play & ~memory.only([slot.place]), memory.untrue.get(slot.place, frozenset())
 
     def fits(words: str) -> np.ndarray:
         return np.append(-np.inf, memory.vectors @ hearer.parts.listener.text(gloss(words)))
 
-    others = np.where(memory.in_play & ~memory.only([slot.place]), fits(details[0].subject), -np.inf)
-    close = [n for n in np.argsort(-others)[:RIVALS] if others[n] > fits(details[0].subject)[slot.place] - CLOSE]
-    rivals = [memory.seen[place - 1] for place in dict.fromkeys([*sorted(slot.miss.rivals), *close]) if place]
-    theirs = [content(" ".join(detail.words for detail in own)) for own in slot.sight.details(rivals)]
-
-    def proposal(detail: Detail, kinds: Sequence[str]) -> Proposal:
-        words, own = content(detail.words), fits(detail.words)[slot.place]
-        usage = {word: hearer.parts.lexicon.usage(word) / 8 for word in words}
-        apart = [words - rival for rival in theirs] or [words]
-        cues = {f"kind = {kind}": 1.0 for kind in kinds} | {"joined": len(kinds) > 1}
-        cues |= {
-            "truth": np.log(detail.truth / (1.001 - detail.truth) + 0.01) / 4,
-            "echo": detail.echo,
-            "confidence": detail.confidence,
-        }
-        cues |= {"fit": 20 * own, "gain": 50 * (own - fits(detail.subject)[slot.place])}
-        cues |= {"rivals told apart": np.mean(list(map(bool, apart))), "own words": np.log1p(min(map(len, apart)))}
-        cues |= {"own word's usage": min(max((usage[word] for word in own), default=0) for own in apart)}
-        return Proposal(
-            slot.phrased(detail.words, not slot.names), "detail", cues | {"rarest word": min(usage.values())}
-        )
-
     def lead(detail: Detail) -> float:
-        own = fits(detail.words)
-        return own[slot.place] - own[memory.in_play & ~memory.only([slot.place])].max(initial=0)
+        return fits(detail.words)[slot.place] - fits(detail.words)[others].max(initial=0)
 
-    yield from (proposal(detail, [detail.kind]) for detail in details)
-    telling = sorted((detail for detail in details if detail.before or detail.after), key=lead, reverse=True)[:JOINED]
+    def promise(detail: Detail) -> tuple[bool, bool, float]:
+        words = content(detail.words)
+        return not words & untrue, bool(words - slot.miss.tried), lead(detail) + DOUBT * np.log(detail.truth + 0.01)
+
+    subject = np.where(others, fits(details[0].words), -np.inf)
+    close = [n for n in np.argsort(-subject)[:RIVALS] if subject[n] > fits(details[0].words)[slot.place] - CLOSE]
+    rivals = [memory.seen[place - 1] for place in dict.fromkeys([*sorted(slot.miss.rivals), *close]) if place]
+    finalists = list(dict.fromkeys([*sorted(details, key=promise, reverse=True)[:FINALISTS], details[0]]))
+    shared = dict(zip(finalists, slot.sight.truths(finalists, rivals), strict=True))
+
+    def proposal(detail: Detail, kinds: Sequence[str], theirs: np.ndarray) -> Proposal:
+        usage = [hearer.parts.lexicon.usage(word) / 8 for word in content(detail.words)]
+        own, rival = fits(detail.words)[slot.place], theirs.max(initial=0)
+        cues = {f"kind = {kind}": 1.0 for kind in kinds} | {"joined": len(kinds) > 1, "rarest word": min(usage)}
+        cues |= {"truth": _odds(detail.truth), "echo": detail.echo, "confidence": detail.confidence}
+        cues |= {"gain": 50 * (own - fits(details[0].words)[slot.place]), "lead": np.tanh(30 * lead(detail))}
+        cues |= {"true of a rival": rival, "odds of a rival": _odds(rival), "rivals": np.log1p(theirs.sum())}
+        return Proposal(slot.phrased(detail.words, not slot.names), "detail", cues)
+
+    yield from (proposal(detail, [detail.kind], shared[detail]) for detail in finalists)
+    telling = [detail for detail in finalists if detail.before or detail.after][:JOINED]
     for one, other in combinations(sorted(telling, key=lambda detail: ORDER.index(detail.kind)), 2):
         if joined := _joined(one, other):
-            yield proposal(joined, [one.kind, other.kind])
+            yield proposal(joined, [one.kind, other.kind], np.minimum(shared[one], shared[other]))
 
 
 def recalling(slot: Slot) -> Iterator[Proposal]:
@@ -168,6 +165,10 @@ def recalling(slot: Slot) -> Iterator[Proposal]:
     for text in sorted(support, key=lambda text: sum(support[text]), reverse=True)[:REMEMBERED]:
         cues = {"usual": support[text][0], "covers": support[text][1], "games": np.log(len(known.games))}
         yield Proposal(slot.phrased(text, new=True), "experience", cues)
+
+
+def _odds(chance: float) -> float:
+    return np.log((chance + 0.01) / (1.01 - chance)) / 4
 
 
 def _forms(slot: Slot, name: Heard) -> list[Form]:

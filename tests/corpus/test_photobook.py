@@ -11,7 +11,7 @@ import regnb
 from regnb.corpus import read_photobook_output
 from regnb.corpus.download import PHOTOBOOK_SOURCES
 from regnb.corpus.photobook import CHAINS, CHAINS_ARCHIVE, LINKED, LOGS, read_files
-from regnb.corpus.photobook.chains import read_chains, without_doubtful
+from regnb.corpus.photobook.chains import other_games, read_chains, without_doubtful
 from regnb.corpus.photobook.spans import describes, description_span
 from regnb.metrics import rouge_l
 
@@ -102,3 +102,11 @@ def test_the_automatic_links(photobook):
         return fmean(bool(words[m.target] & set(m.expression.split())) for m in corpus.targets if m.target in words)
 
     assert 0.6 < agreement(chains) < agreement(without_doubtful(chains))
+
+
+def test_other_games_hold_none_of_the_marked_ones(photobook):
+    dev = photobook.only("dev")
+    others, linked = other_games(dev), {game.id for game in read_chains("dev").dialogues}
+    marked = {game.id for game in dev.dialogues}
+    assert marked & linked and {game.id for game in others.dialogues} == linked - marked
+    assert {mention.dialogue for mention in others.targets} <= set(others.dialogues)

@@ -10,7 +10,7 @@ from typing import Any
 
 from regnb.corpus.model import Corpus, Dialogue, Mention, Message
 from regnb.corpus.photobook import CHAINS, CHAINS_ARCHIVE, LOGS, part_of, read_files
-from regnb.corpus.photobook.games import find, linked_game, message_of, photographs
+from regnb.corpus.photobook.games import find, linked_game, message_of, photographs, read_photobook
 from regnb.corpus.photobook.spans import describes
 from regnb.corpus.pictures import Picture
 
@@ -30,6 +30,14 @@ def read_chains(*parts: str, pictures: Path | None = None) -> Corpus:
         if log["game_id"] in links and part_of(PurePosixPath(log["rounds"][0]["images"]["A"][0]).parent.name) in parts:
             read.append(_read_log(log, links[log["game_id"]], on_disk))
     return Corpus("photobook-chains", tuple(game for game, _ in read), tuple(m for _, found in read for m in found))
+
+
+def other_games(scored: Corpus) -> Corpus:
+    """The games of the same parts of PhotoBook that are not among these, without their doubtful links."""
+    chains, known = read_chains(*scored.sets), {game.id for game in read_photobook().dialogues}
+    games = {game: None for game in chains.dialogues if game.id not in known}
+    mentions = tuple(mention for mention in chains.mentions if mention.dialogue in games)
+    return without_doubtful(replace(chains, dialogues=tuple(games), mentions=mentions))
 
 
 def without_doubtful(chains: Corpus) -> Corpus:

@@ -48,6 +48,9 @@ class Glimpses(Sight):
         found = dict(zip(looked, super().details(looked), strict=True))
         return [found.get(picture, []) for picture in pictures]
 
+    def truths(self, details: Sequence[Detail], pictures: Sequence[Picture]) -> np.ndarray:
+        return super().truths(details, [picture for picture in pictures if picture in self._allowed])
+
 
 def fit_ranker(lessons: Sequence[Lesson]) -> Weights:
     return fit([(cues, softmax(SHARPNESS * merits)) for cues, merits in lessons if len(merits) > 1], PENALTY)
