@@ -19,12 +19,12 @@ LAYERS = [
     {"method"},
     {"situated"},
     {"partner"},
+    {"legacy"},
     {"pages"},
     {"evaluation"},
     {"games"},
     {"study", "play"},
     {"runs"},
-    {"legacy"},
     {"cli", "__init__"},
 ]
 
@@ -36,7 +36,8 @@ def test_imports_go_one_way():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("regnb."):
                 other = node.module.split(".")[1]
-                assert other == own or depth[other] < depth[own], f"{path} imports {node.module}"
+                assert own in (other, "legacy") or depth[other] < depth[own], f"{path} imports {node.module}"
+                assert other != "legacy" or own in ("legacy", "__init__") or "legacy.best" in node.module, path
 
 
 def test_the_corpus_selection_and_text_scores_load_no_torch():

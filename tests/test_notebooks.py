@@ -13,13 +13,13 @@ import regnb
 from regnb.corpus.forms import form
 from regnb.runs.parameters import RANGES
 
-RELEASED = Path(__file__).parent / "stored/notebooks-1"
+STORED = Path(__file__).parent / "stored"
 
 
 @pytest.fixture
 def execute(notebooks, tmp_path):
-    def execute(name, released=False, **parameters):
-        [notebook] = (RELEASED if released else notebooks).glob(f"*-{name}.ipynb")
+    def execute(name, released=0, **parameters):
+        [notebook] = (STORED / f"notebooks-{released}" if released else notebooks).glob(f"*-{name}.ipynb")
         papermill.execute_notebook(notebook, tmp_path / "executed.ipynb", parameters, cwd=tmp_path, progress_bar=False)
         return tmp_path / "outputs" / name
 
@@ -68,23 +68,28 @@ def test_from_a_spreadsheet_through_training_to_the_exported_table(execute, own,
 
 
 def test_the_released_pipeline_notebook(execute, own):
-    output = execute("pipeline", released=True, preset="laptop", beam_width=2, **own | {"judge": own["listener"]})
+    output = execute("pipeline", released=1, preset="laptop", beam_width=2, **own | {"judge": own["listener"]})
     assert list(regnb.read_results(output / "summary.jsonl")["n"]) == [6] * 4
-    execute("pipeline", released=True, source="recorded", weight=0)
+    execute("pipeline", released=1, source="recorded", weight=0)
     assert list(regnb.read_results(output / "summary.jsonl")["n"]) == [13] * 5
     assert list(regnb.read_results(output.with_name("pipeline-earlier-1") / "summary.jsonl")["n"]) == [6] * 4
 
 
 def test_the_released_pipeline_notebook_on_a_corpus_of_gaps(execute, own):
-    output = execute("pipeline", released=True, preset="laptop", held_out=2, **own | {"judge": own["listener"]})
+    output = execute("pipeline", released=1, preset="laptop", held_out=2, **own | {"judge": own["listener"]})
     assert regnb.read_results(output / "human.jsonl").empty
 
 
 def test_the_released_try_it_notebook(execute, tiny_describer, tiny_listener):
     output = execute(
-        "try-it", released=True, describer=tiny_describer, listener=tiny_listener, expressions="it | a hut"
+        "try-it", released=1, describer=tiny_describer, listener=tiny_listener, expressions="it | a hut"
     )
     assert list(regnb.read_results(output / "heard.jsonl")["expression"]) == ["it", "a hut"]
+
+
+@pytest.mark.parametrize(("name", "table"), [("try-it", "talked"), ("hearing", "heard"), ("saying", "scores")])
+def test_the_released_chapters_on_the_partner_read_todays_recordings(execute, name, table):
+    assert len(regnb.read_results(execute(name, released=2, source="recorded") / f"{table}.jsonl")) > 3
 
 
 def test_text_that_looks_like_a_number_stays_as_typed(notebooks, write_corpus, tmp_path):

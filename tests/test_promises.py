@@ -5,6 +5,7 @@ Add to `public-surface.txt` and `stored/` when a release adds a name or a format
 
 import argparse
 import inspect
+import shutil
 from pathlib import Path
 
 import papermill
@@ -68,7 +69,17 @@ def test_the_public_surface_is_the_pinned_one():
 def test_every_import_of_a_released_notebook_resolves():
     imported = {}
     exec((STORED / "notebooks-1/imports.txt").read_text(), imported)
-    assert {"control_expressions", "spread", "Benchmark"} <= imported.keys()
+    exec((STORED / "notebooks-2/imports.txt").read_text(), imported)
+    assert {"control_expressions", "spread", "Benchmark", "shorter_forms", "span_f1"} <= imported.keys()
+
+
+def test_a_stored_output_folder_is_known_as_its_runs_own(tmp_path):
+    output = shutil.copytree(STORED / "output-1", tmp_path / "out")
+    table = regnb.read_results(output / "summary.jsonl")
+    regnb.Run("mine", {"source": "live", "output": str(output)}).save("summary", table, origin="made up")
+    assert list(tmp_path.iterdir()) == [output] and (output / "summary.tex").exists()
+    regnb.Run("another", {"source": "live", "output": str(output)}).save("other", table)
+    assert sorted(path.suffix for path in (tmp_path / "out-earlier-1").iterdir()) == [".csv", ".jsonl", ".tex"]
 
 
 def test_a_stored_table(sample):

@@ -66,6 +66,8 @@ FILLER = re.compile(
     r"| scene\b| setup\b|\b(?:a variety of|various|a (?:\w+ )?(?:focus|emphasis) on|a group of(?= (?:two|three|four))) "
     r"|(?<=\w{3}) \w{4,}ed(?= (?:on|in|at|with|next|near) )"
 )
+HOLDING = re.compile(r",? (?:(?:that|which) (?:includes|has|contains)|including|containing|featuring|filled with) ")
+VAGUE = re.compile(r"\b(?:object|item|element|colou?r|image|clothe|clothing)s?\b")
 UNSEEN = "unclear scene"  # for a speaker that says nothing
 ORDER = (
     "subject",
@@ -171,6 +173,7 @@ class Sight:
         return self._checked(pictures, found)
 
     def _checked(self, pictures: Sequence[Picture], found: list[list[Detail]]) -> list[list[Detail]]:
+        found = [own[:1] + [detail for detail in own[1:] if not VAGUE.search(detail.words)] for own in found]
         distinct = [list({content(d.words): d for d in reversed(own)}.values()) for own in found]
         distinct = [sorted(own, key=every.index) for own, every in zip(distinct, found, strict=True)]
         asks = [Ask(p, d.question) for p, own in zip(pictures, distinct, strict=True) for d in own]
@@ -195,7 +198,8 @@ def _captioned(captions: Sequence[Candidate]) -> list[Detail]:
     """The captions' subjects, the more specific first, each also with its first phrases and with what it lists."""
     found = []
     for caption in captions:
-        framed = FILLER.sub("", caption.expression).replace("individuals", "people").replace("individual", "person")
+        framed = FILLER.sub("", HOLDING.sub(" with ", caption.expression))
+        framed = framed.replace("individuals", "people").replace("individual", "person")
         if not (whole := _whole_phrases(replace(caption, expression=framed))) or whole[0].split()[0] in PREPOSITIONS:
             continue
         head, *modifiers = whole
@@ -203,7 +207,7 @@ def _captioned(captions: Sequence[Candidate]) -> list[Detail]:
         modifiers = [re.split(r" and (?=an? )", own)[0] for own in modifiers]
         subject, *others = re.split(r" and (?=(?:an?|two|three|some) )", undetermined(head))
         afters = [f"and {others[0]}"] if others else [" ".join(modifiers[:n]) for n in (1, 2)[: len(modifiers)]]
-        doing, having = re.split(r" with (?=an? |two |three )|$", framed, maxsplit=1)
+        doing, having = re.split(r" with (?!his |her |its |their |the )|$", framed, maxsplit=1)
         # In "holding a remote with a red button", what follows is not the subject's.
         acts = any(own.partition(" ")[0].endswith("ing") for own in phrases(doing)[1:])
         listed = [] if acts else _things(replace(caption, expression=having))
