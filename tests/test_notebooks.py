@@ -81,9 +81,7 @@ def test_the_released_pipeline_notebook_on_a_corpus_of_gaps(execute, own):
 
 
 def test_the_released_try_it_notebook(execute, tiny_describer, tiny_listener):
-    output = execute(
-        "try-it", released=1, describer=tiny_describer, listener=tiny_listener, expressions="it | a hut"
-    )
+    output = execute("try-it", released=1, describer=tiny_describer, listener=tiny_listener, expressions="it | a hut")
     assert list(regnb.read_results(output / "heard.jsonl")["expression"]) == ["it", "a hut"]
 
 

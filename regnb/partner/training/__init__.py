@@ -89,7 +89,7 @@ class Shipped:
             Script(linked.repeated(game, linked.alike(pictures_of(game), 6)), "shared") for game in linked_games(linked)
         ]
         crowd = Experience([*uses_in(self.chains), *uses_in(self._pictured)])
-        scripts = [*real_scripts(self._pictured), *spread(real_scripts(photobook), 20), *spread(games, 32)]
+        scripts = [*real_scripts(self._pictured), *spread(real_scripts(photobook), 12), *spread(games, 16)]
         lessons = [*labelled_lessons(parts, sight, linked), *imitated_lessons(parts, sight, scripts, crowd)]
         self._write(
             "ranker", fit_ranker(lessons), {"listener": weights_of(parts.listener.model), "speaker": str(parts.eyes)}
