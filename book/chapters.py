@@ -14,7 +14,6 @@ OWN_PAGE = re.compile(r"(\]\([\w./-]+)\.(?:ipynb|md)(?=[#)])")
 HEADLINE = {
     "human": "The players",
     "partner": "Our `partner`",
-    "best": "Our `best`",
     "rerank": "The paper's Rerank, our small models",
     "released-rerank": "The paper's Rerank, its 80B model",
 }
@@ -30,8 +29,22 @@ def headline(corpus, folder):
     )
 
 
+def games():
+    """The first round, and the last that was read blind."""
+    trials = regnb.read_results(RESULTS / "games/trials.jsonl")
+    scores = trials.groupby(["director", "round"])[["accuracy", "words"]].mean()
+    answers = regnb.read_results(RESULTS / "blind-games/answers.jsonl")
+    fine = (answers["found"] & (answers["wording"] == "fine")).groupby([answers["director"], answers["round"]]).mean()
+    names = {"recorded": "People", "partner": HEADLINE["partner"]}
+    return "\n".join(
+        f"| {names[row.Index[0]]} | {row.Index[1]} | {row.accuracy:.2f} | {row.fine:.2f} | {row.words:.1f} |"
+        for row in scores.join(fine.rename("fine"), how="inner").itertuples()
+    )
+
+
 def fill_headline(app, name, source):
     if name == "intro":
+        source[0] = source[0].replace("| GAMES |", games())
         source[0] = source[0].replace("| DOGS |", headline("agos", "leaderboard-dogs"))
         source[0] = source[0].replace("| PHOTOBOOK |", headline("photobook", "leaderboard-photobook"))
 

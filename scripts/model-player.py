@@ -49,7 +49,7 @@ def sheet(path, address, pictures):
         with urlopen(urljoin(address, name)) as reply:
             canvas.paste(ImageOps.contain(Image.open(io.BytesIO(reply.read())), (SIDE - 8, SIDE - 8)), (left, top + 40))
         ImageDraw.Draw(canvas).text((left + 4, top), str(place + 1), "black", font_size=34)
-    canvas.save(path, quality=90)
+    canvas.save(path, compress_level=1)
     return path
 
 
@@ -64,7 +64,7 @@ def follow(folder, seen, move):
         if "refused" in state:
             print(state["refused"])
         if state.get("pictures", seen["pictures"]) != seen["pictures"]:
-            path = sheet(folder.resolve() / f"board-{state['step'].partition('.')[0]}.jpg", address, state["pictures"])
+            path = sheet(folder.resolve() / f"board-{state['step'].partition('.')[0]}.png", address, state["pictures"])
             seen |= {"pictures": state["pictures"], "lines": 0}
             print(f"=== A new board. Look at it: {path}")
         for line in state.get("lines", [])[seen["lines"] :]:

@@ -40,6 +40,10 @@ fast:
   command: [compare, rerank, --describe, pronouns, --corpus, agos, --held-out, dogs, --judge, following-1, --output, "{output}"]
   weights: [speaker, describer]
   keep: [summary.jsonl]
+general:
+  command: [compare, rerank, --corpus, photobook, --held-out, test, --judge, following-1, --output, "{output}"]
+  weights: [general, describer]
+  keep: [summary.jsonl]
 
 try-it: {notebook: 12-try-it, weights: [describer, partner]}
 hearing-dogs: {notebook: 17-hearing, weights: [partner]}

@@ -148,7 +148,7 @@ def test_a_short_phone_a_failure_thoughts_a_second_tab_and_the_terminal(open_pag
 
         assert "The framed picture is" in terminal("start", server.address)
         assert "Your partner: Which colour?\nAnswer them" in terminal("say", "a square")
-        assert (tmp_path / "model/board-1.jpg").exists()
+        assert (tmp_path / "model/board-1.png").exists()
 
 
 def test_the_real_partner_in_each_role(open_page, bench, tmp_path):
