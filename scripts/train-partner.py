@@ -11,7 +11,7 @@ from regnb.partner.cards import SHIPPED
 from regnb.partner.training import Shipped
 
 DEV = Path("outputs/partner-dev")
-develop, cards = sys.argv[1] == "develop", sys.argv[2:] or ["finder", "words", "resolver", "ranker"]
+develop, cards = sys.argv[1] == "develop", sys.argv[2:] or ["finder", "words", "cuts", "resolver", "ranker"]
 training = Shipped(DEV if develop else SHIPPED, develop)
 for card in cards:
     getattr(training, card)(*[DEV] * (card == "finder" and not develop))

@@ -11,6 +11,8 @@ import regnb
 from regnb.cli.parsing import PARTNER, Report, add_settings, command, given_settings
 from regnb.settings import ROUNDS, Settings
 
+FLAGS = ("seed", "device", "service_url", "service_options", "service_budget")
+
 
 def games(args: argparse.Namespace) -> list[Report]:
     from regnb.games import by_round
@@ -36,4 +38,4 @@ def add_commands(commands: Any) -> None:
     sub.add_argument("--boards", help="photobook:dev, photobook:test, or a table whose contexts are the boards")
     sub.add_argument("--rounds", type=int, default=ROUNDS, help="default: %(default)s")
     sub.add_argument("--output", type=Path, default="outputs/games", metavar="DIR", help="default: %(default)s")
-    add_settings(sub, *PARTNER, "seed", "device", "service_url", "service_options", "service_budget")
+    add_settings(sub, *PARTNER, *FLAGS)

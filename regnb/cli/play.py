@@ -14,7 +14,7 @@ from regnb.errors import RegnbError, needs_extra
 from regnb.settings import ROUNDS, Settings, changed
 
 MOST = {"rounds": 100, "boards": 100, "places": 1000}
-SETTINGS = [name for name in FLAGS if name != "experience"]
+SETTINGS = ("speaker", "listener", "weights", *FLAGS)
 
 
 def play(args: argparse.Namespace) -> Report:

@@ -7,7 +7,8 @@ PRONOUNS = {"it", "its", "he", "she", "her", "his", "him"}
 PROFORMS = {"that", "this", "that one", "this one"}
 # "Not" reaches to the end of its clause, and "no" or "without" to the end of its noun phrase.
 DENIAL = re.compile(
-    r"""(?:\b(?:not|neither|nor|except|rather\ than|instead\ of|other\ than)\b|\w*n['’]t\b|\b(?:is|does)nt\b)
+    r"""(?:\b(?:not|neither|nor|nobody|no\ ?one|nothing(?!\ but)|except|rather\ than|instead\ of|other\ than)\b
+          | \w*n['’]t\b|\b(?:is|does)nt\b)
         (?!\s*(?:sure|know|think|tell|really|quite|very|much|only)\b)
         (?P<clause>(?:(?!\s(?:but|nor)\b)[^,.;!?()])+)
       | \b(?:no(?!\s+(?:the|an?|that|this|it|its|i|not|no|wait|sorry|my)\b)|without|w/o)\s+

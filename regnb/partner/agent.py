@@ -162,7 +162,8 @@ class Partner:
         """Go on with a saved conversation. `pictures` says where they are now, and `options` gives the models again."""
         saved = Saved.read(path)
         pictures = {name: file.path for name, file in saved.pictures.items()} if pictures is None else pictures
-        partner = cls(pictures, **{"view": saved.view, "descriptions": saved.descriptions} | options)
+        options = {"view": saved.view, "descriptions": saved.descriptions} | options
+        partner = cls(pictures, **options)
         saved.check(partner._pictures, partner._models)
         try:
             partner._conversation.take(*saved.events)

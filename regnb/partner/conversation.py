@@ -50,7 +50,8 @@ class Conversation:
 
     def hear(self, text: str, ours: bool, found: Found | None = None, links: Links | None = None) -> list[Reference]:
         """Take in a whole message."""
-        return self.take(*read(self.memory, text, ours, found or self.find(text), links))
+        said, events = read(self.memory, text, ours, found or self.find(text), links)
+        return self.take(said, *events)
 
     def slot(self, target: Picture, lead: str, links: Links | None = None, also: Sequence[Picture] = ()) -> Slot:
         """The slot after `lead`, whose own mentions are heard first, or read from `links`. Nothing is remembered."""

@@ -305,9 +305,9 @@ def _worded(probe: Probe, answer: Candidate, subject: str, about: str, known: Se
             return []
         if probe.kind == "colour":
             return [Detail("colour", subject, before=colour[1])] if tag(subject)[0].tag != "CD" else []
-        named = re.compile(rf"\ban? {re.escape(about)}\b")
-        detail = next(detail for detail in known if named.search(detail.after))
-        after = named.sub(with_article(f"{colour[1]} {about}", "a"), detail.after)
+        place = re.compile(rf"\ban? {re.escape(about)}\b")
+        detail = next(detail for detail in known if place.search(detail.after))
+        after = place.sub(with_article(f"{colour[1]} {about}", "a"), detail.after)
         return [detail._replace(kind="thing", after=after, doubt=f"Is the {about} {colour[1]}?")]
     if probe.wording == "{}":
         parts = _whole_phrases(Candidate(FILLER.sub("", f"{subject} {answer.expression}"), finished=answer.finished))

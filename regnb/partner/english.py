@@ -25,7 +25,7 @@ PREPOSITIONS = _words(
     from around above below between into onto atop while during beneath underneath towards"""
 )
 RELATIVES = _words("that which who whose where but")
-COUNTS = {"both": 2, "two": 2, "2": 2, "three": 3, "3": 3, "four": 4, "4": 4, "five": 5, "5": 5}
+COUNTS = {"both": 2, "pair": 2, "two": 2, "2": 2, "three": 3, "3": 3, "four": 4, "4": 4, "five": 5, "5": 5}
 
 # Links, handles and emoji codes are no words.
 NO_WORDS = re.compile(r"\b(?:https?://|www\.)\S+|<[@#!]\S+?>|(?<![^\s(])[\w.+-]*@\w[\w.-]*|(?<!\w):[a-z0-9_+-]+:", re.I)

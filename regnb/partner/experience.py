@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import logsumexp
@@ -86,7 +86,7 @@ class Experience:
         """From corpora of ours: names, tables of marked dialogues or saved games, or loaded ones."""
         if isinstance(sources, Experience):
             return sources
-        listed = sources if isinstance(sources, list | tuple) else [sources] if sources else []
+        listed: Any = sources if isinstance(sources, list | tuple) else [sources] if sources else []
         return cls(use for source in listed for use in _uses(source))
 
     def of(self, picture: Picture) -> Known:

@@ -12,7 +12,7 @@ from regnb.corpus.forms import claims
 from regnb.models.choice import GIVEN, Cues, weigh
 from regnb.partner import events
 from regnb.partner.cues import by_view, cues, fit
-from regnb.partner.english import OTHER, PLURAL, content, count, gloss, plain, split
+from regnb.partner.english import COUNTS, OTHER, PLURAL, content, count, gloss, plain, split
 from regnb.partner.experience import Experience
 from regnb.partner.memory import RECENT, UNSEEN, Claim, Heard, Memory, Miss, Talk
 from regnb.partner.parts import Parts
@@ -276,7 +276,7 @@ def _group(memory: Memory, heard: Heard) -> tuple[tuple[Picture, ...], float]:
     counted = any(PLURAL.fullmatch(word) for word in words) or "ones" in words
     if size == len(playing) or (len(playing) < 3 and counted):
         return playing, 0.9
-    if heard.words and words[-1] not in ("two", "three", "2", "3"):
+    if heard.words - COUNTS.keys() and words[-1] not in COUNTS:
         # "The kites" may be one picture of several kites.
         scores = heard.scores[memory.in_play]
         order = np.argsort(-scores)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from regnb.partner import english
+from regnb.partner.cuts import cut
 from regnb.partner.english import content, plain
 from regnb.partner.events import Answered, Confirmed, Event, Mentioned, Rejected, Said
 from regnb.partner.finder import Act, Found, Span
@@ -19,6 +20,8 @@ def find(hearer: Hearer, text: str) -> Found:
     """The finder's reading. A message of which it marks nothing may still be a name that it cannot know."""
     memory = hearer.memory
     found, words = hearer.parts.finder.find(text, [said.text for said in memory.messages]), content(plain(text))
+    playing = memory.vectors[memory.in_play[1:]]
+    found = found._replace(spans=[part for span in found.spans for part in cut(hearer.parts, playing, text, span)])
     shared = max((words & name.words for name in memory.standing_names()), key=len, default=frozenset())
     if found.spans or found.act not in (Act.PLAIN, Act.CHAT) or not shared or len(shared) < 0.6 * len(words):
         return found
@@ -26,8 +29,8 @@ def find(hearer: Hearer, text: str) -> Found:
     return Found([Span(known[0].start(), known[-1].end())]) if known else found
 
 
-def read(memory: Memory, text: str, ours: bool, found: Found, links: Links | None = None) -> list[Event]:
-    """The events of a whole message."""
+def read(memory: Memory, text: str, ours: bool, found: Found, links: Links | None = None) -> tuple[Said, list[Event]]:
+    """A whole message, and the events that it brings."""
     links = links or {}
     said = Said(text, ours, bool(english.HAVING.search(text)), "?" in text or bool(english.GUESSING.search(text)))
     verdict = _verdict(memory, said, found)
@@ -41,7 +44,7 @@ def read(memory: Memory, text: str, ours: bool, found: Found, links: Links | Non
     talk = memory.talk
     if found.act == Act.MORE and talk and talk.last.ours == ours and memory.turn - talk.turn <= 1 and not links:
         mentions = _as_more(text, mentions)
-    return [said, *filter(None, [verdict]), *mentions]
+    return said, [*filter(None, [verdict]), *mentions]
 
 
 def _verdict(memory: Memory, said: Said, found: Found) -> Event | None:

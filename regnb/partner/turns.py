@@ -37,7 +37,8 @@ def match(conversation: Conversation, message: str) -> Reply:
     sure = belief[places[0]] >= conversation.hearer.parts.cards["resolver"].get("sure", 0.8) * belief[open_].sum()
     if sure or talk.questions >= QUESTIONS or not message.strip() or len(places) < 2:
         return replace(_send(conversation, "Got it.", Picked(likeliest[0].id)), pick=likeliest[0].id)
-    text, mentions, offered = "Do you mean ", [], {}
+    text, mentions = "Do you mean ", []
+    offered: dict[str, tuple[str, ...]] = {}
     for picture, after in zip(likeliest, (", or ", "?"), strict=True):
         slot = _slot(conversation, picture, "Do you mean")
         slot.hearer.memory.in_play = memory.only(places)
@@ -58,8 +59,8 @@ def direct(conversation: Conversation, message: str, target: Picture) -> Reply:
     if question := question_in(message, found):
         conversation.take(Said(message, False, asking=True))
         return _send(conversation, _answer(conversation, Ask(target, question)))
-    said, *events = read(conversation.memory, message, False, found)
-    guesses = conversation.take(replace(said, asking=True), *events)  # type: ignore[type-var]
+    said, events = read(conversation.memory, message, False, found)
+    guesses = conversation.take(replace(said, asking=True), *events)
     guesses = [guess for guess in guesses if content(message[guess.start : guess.end])]
     if guesses and found.act != Act.YES:
         best = max(guesses, key=lambda guess: guess.chances[target.id])
@@ -86,10 +87,10 @@ def _take_description(conversation: Conversation, message: str) -> bool:
     if not message.strip() and unplaced:  # they have no more to say, so what we took for small talk was none
         return bool(conversation.hear(unplaced[0], False, Found([Span(0, len(unplaced[0]))])))
     found = conversation.find(message)
-    said, *events = read(memory, message, False, whole_description(conversation.hearer, message, found))
+    said, events = read(memory, message, False, whole_description(conversation.hearer, message, found))
     if waiting or any(isinstance(event, Rejected) for event in events) or (talk and talk.troubled):
         events = [replace(event, role="more") if isinstance(event, Mentioned) else event for event in events]
-    conversation.take(replace(said, asking=False), *events)  # type: ignore[type-var]
+    conversation.take(replace(said, asking=False), *events)
     mentioned = any(
         isinstance(event, Mentioned) and (event.remark or content(message[event.start : event.end])) for event in events
     )

@@ -137,7 +137,7 @@ class Store(Visits[Sitting]):
         finished = played and (not rules.participants or bool(self.ratings(sitting)))
         where = "the last questions" if played else f"picture {int(trials) + 1}"
         standing = int(answered), finished, where, played
-        return Sitting(*fields, *standing)
+        return Sitting(*fields + standing)
 
 
 def _listed(stored: Any) -> list[Any]:

@@ -78,7 +78,7 @@ class Store(Visits[Progress]):
         [[answered]] = self._rows("SELECT count(*) FROM answers WHERE sitting = ?", [sitting])
         questionnaire = self._study.questionnaires[code]
         standing = answered, answered == len(questionnaire.steps), f"page {answered + 1}", questionnaire
-        return Progress(*fields, *standing)
+        return Progress(*fields + standing)
 
     def _fresh(self, person: str) -> list[Questionnaire]:
         """The questionnaires on image sets that are new to this person."""

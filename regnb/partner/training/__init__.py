@@ -20,7 +20,14 @@ from regnb.partner.experience import Experience, uses_in
 from regnb.partner.finder import Tagger
 from regnb.partner.parts import NEUTRAL, Parts
 from regnb.partner.training.finder import ENCODER, save_tagger, train_tagger
-from regnb.partner.training.hearing import fit_resolver, fit_threshold, linked_games, real_scripts, staged_scripts
+from regnb.partner.training.hearing import (
+    fit_cuts,
+    fit_resolver,
+    fit_threshold,
+    linked_games,
+    real_scripts,
+    staged_scripts,
+)
 from regnb.partner.training.saying import Glimpses, fit_ranker, imitated_lessons, labelled_lessons
 from regnb.partner.training.staging import Script, Stage, pictures_of
 from regnb.partner.training.wording import count_words, fit_pronouns, fit_shortener
@@ -70,6 +77,10 @@ class Shipped:
         self._write("shortener", fit_shortener([self.agos, self.chains], counts), {})
         games = [list(turns(self.agos, dialogue, side)) for dialogue in self.agos.dialogues for side in "AB"]
         self._write("pronouns", fit_pronouns(games), {})
+
+    def cuts(self) -> None:
+        parts = Parts(weights=self.folder)
+        self._write("cuts", fit_cuts(parts, Stage(parts, self.chains)), {"listener": weights_of(parts.listener.model)})
 
     def resolver(self) -> None:
         parts, linked = self._parts, self._linked

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -55,7 +56,8 @@ def train_tagger(tagger: Tagger, agos: Corpus, photobook: Corpus, chains: Corpus
 
 def save_tagger(tagger: Tagger, base: Tagger, path: Path) -> None:
     """A matrix's change is rounded to 15 levels a row, which compress to about three bits a weight."""
-    stored, before = {}, base.state_dict()
+    stored: dict[str, Any] = {}
+    before = base.state_dict()
     for name, after in tagger.state_dict().items():
         change = (after if name.startswith("head") else after - before[name]).numpy()
         if change.any():
@@ -99,8 +101,8 @@ def _exchanges(chains: Corpus) -> Iterator[list[Marked]]:
                 had[answer.text.lower()] += 1 if mention.target in answer.context else -1
     for mention, text in answered:
         if abs(lead := had[text.lower()]) > 2:
-            answer = _mark(text, [], partly=True)._replace(act=Act.YES if lead > 0 else Act.NO)
-            yield [_mark(mention.message.text, [mention], partly=True), answer]
+            marked = _mark(text, [], partly=True)._replace(act=Act.YES if lead > 0 else Act.NO)
+            yield [_mark(mention.message.text, [mention], partly=True), marked]
 
 
 def _stretches(tagger: Tagger, dialogue: Sequence[Marked], chooser: random.Random) -> list[Row]:

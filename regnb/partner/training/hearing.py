@@ -10,8 +10,9 @@ from regnb.corpus.folds import spread
 from regnb.corpus.forms import claims
 from regnb.models.choice import Cues, Weights, fit, weigh
 from regnb.partner.conversation import Conversation
+from regnb.partner.cuts import cut_cues, joints
 from regnb.partner.details import Sight
-from regnb.partner.english import content, gloss, plain
+from regnb.partner.english import content, gloss, plain, undetermined
 from regnb.partner.finder import Found
 from regnb.partner.hearing import Hearer
 from regnb.partner.memory import Heard, Memory
@@ -22,6 +23,7 @@ from regnb.progress import progress
 ROUNDS, PENALTY = 3, 1.0
 GAMES = 48  # of the automatically linked ones. Each costs 7 s of the listener
 SIZES = (2, 8, 24)  # of an experience, in games
+WHOLE = 240  # descriptions with a joint, against one pair of descriptions for each game
 QUESTION_COST = 0.1  # in errors
 
 
@@ -65,6 +67,26 @@ def fit_threshold(parts: Parts, scripts: Sequence[Script], weights: Weights) -> 
     thresholds = np.arange(0.5, 1, 0.05).round(2)
     costs = [np.where(chances < sure, QUESTION_COST + (ranks > 1), ranks > 0).sum() for sure in thresholds]
     return float(thresholds[np.argmin(costs)])
+
+
+def fit_cuts(parts: Parts, linked: Stage) -> Weights:
+    """People's own descriptions stay whole. Two of them that are joined, which is made up, are cut where they meet."""
+    said = [m for own in linked.only(linked_games(linked)).games.values() for m in own if joints(m.expression)]
+    lessons = [(m.context, m.expression, -1) for m in spread(said, WHOLE)]
+    for game in linked_games(linked):
+        one, other = linked.chooser.sample(list({m.target: m for m in linked.games[game][::-1]}.values()), 2)
+        article, joint = linked.chooser.choice(["", "the "]), linked.chooser.choice([" and ", " and ", ", ", " or "])
+        first, second = (article + undetermined(m.expression) for m in (one, other))
+        lessons.append(
+            (tuple(dict.fromkeys((one.target, other.target, *one.context[:4]))), first + joint + second, len(first))
+        )
+    choices = []
+    for board, words, end in lessons:
+        ends = [-1, *(joint.start() for joint in joints(words))]
+        if end in ends:
+            vectors = parts.listener.pictures([picture for picture in board if picture.path])
+            choices.append((cut_cues(parts, vectors, words, joints(words)), ends.index(end)))
+    return fit(choices, PENALTY / 10)
 
 
 def heard_through(parts: Parts, script: Script, weights: Weights, told: bool = False) -> list[tuple[Cues, int]]:

@@ -86,8 +86,7 @@ class Stage:
         for m in self.games[game]:
             ours = m.message.speaker == side
             board = m.context if ours else m.message.hearer_context
-            links = {Span(m.start, m.end): (m.target.id,)}
-            steps.append(Step(Turn(board, m.message.text, ours, links)))
+            steps.append(Step(Turn(board, m.message.text, ours, {Span(m.start, m.end): (m.target.id,)})))
             if not ours:
                 steps.append(Step(Turn(board, "", True, {}), Act.YES if m.target in board else Act.NO))
         return steps
