@@ -173,7 +173,7 @@ class Sight:
         return self._checked(pictures, found)
 
     def _checked(self, pictures: Sequence[Picture], found: list[list[Detail]]) -> list[list[Detail]]:
-        found = [own[:1] + [detail for detail in own[1:] if not VAGUE.search(detail.words)] for own in found]
+        found = [own[:1] + list(filter(_says_something, own[1:])) for own in found]
         distinct = [list({content(d.words): d for d in reversed(own)}.values()) for own in found]
         distinct = [sorted(own, key=every.index) for own, every in zip(distinct, found, strict=True)]
         asks = [Ask(p, d.question) for p, own in zip(pictures, distinct, strict=True) for d in own]
@@ -183,6 +183,12 @@ class Sight:
             echoes = [sum(votes[word] > 1 for word in _news(d)) / max(1, len(_news(d))) for d in own]
             checked.append([d._replace(truth=next(truths), echo=echo) for d, echo in zip(own, echoes, strict=True)])
         return checked
+
+
+def _says_something(detail: Detail) -> bool:
+    """Neither "with various objects" nor "sign in front of a stop sign" does."""
+    repeats = detail.after and detail.after.split()[-1] == detail.subject.split()[-1]
+    return not (repeats or VAGUE.search(detail.words))
 
 
 def _news(detail: Detail) -> frozenset[str]:
@@ -203,6 +209,8 @@ def _captioned(captions: Sequence[Candidate]) -> list[Detail]:
         if not (whole := _whole_phrases(replace(caption, expression=framed))) or whole[0].split()[0] in PREPOSITIONS:
             continue
         head, *modifiers = whole
+        if tag(head)[-1].tag == "JJ" and "-" in head.split()[-1]:  # "an action-packed scene" is about nothing
+            continue
         # "On a bench and a dog" goes on to something else.
         modifiers = [re.split(r" and (?=an? )", own)[0] for own in modifiers]
         subject, *others = re.split(r" and (?=(?:an?|two|three|some) )", undetermined(head))
@@ -234,6 +242,7 @@ def _whole_phrases(answer: Candidate) -> list[str]:
         text[: min(hedges, default=None)],
         maxsplit=1,
     )
+    text = re.sub(rf" (?:{'|'.join(PREPOSITIONS)}) *$", "", text) if rest else text
     parts = phrases(text) if content(text) else []
     listing = [n for n, part in enumerate(parts) if re.match(r", (?!\w+ing |with |in |on )", part)]
     parts = [part.strip(", ") for part in parts[: min(listing, default=None)]]
@@ -319,4 +328,5 @@ def _worded(probe: Probe, answer: Candidate, subject: str, about: str, known: Se
             return [Detail("object", named)] if named else []
         return [Detail("object", "one", after=f"with {with_article(named, 'a')}")]
     whole = [thing for thing in _things(answer)[:2] if content(thing) - content(subject)]
+    whole = [thing for thing in whole if not (probe.kind == "other" and thing.startswith("the "))]
     return [Detail(probe.kind, subject, after=probe.wording.format(thing)) for thing in whole]

@@ -25,6 +25,10 @@ PREPOSITIONS = _words(
     from around above below between into onto atop while during beneath underneath towards"""
 )
 RELATIVES = _words("that which who whose where but")
+UNCOUNTED = _words(
+    """water snow ice sand dirt mud grass hay foliage vegetation greenery fur hair skin smoke fog rain traffic furniture
+    luggage equipment machinery jewelry money food bread rice meat cheese butter cream sauce gravy milk wine"""
+)
 COUNTS = {"both": 2, "pair": 2, "two": 2, "2": 2, "three": 3, "3": 3, "four": 4, "4": 4, "five": 5, "5": 5}
 
 # Links, handles and emoji codes are no words.
@@ -53,7 +57,8 @@ CHOICES = {
 }
 YES_OR_NO = re.compile(r"(?:^|[.,!?] )(?:(?:and|so|but|ok) )?((?:is|are|does|do|has|have|can|was|any)\b.*)", re.I)
 OPEN_QUESTION = re.compile(r"(?:^|[.,!?] )(?:(?:and|so|but|ok) )?((?:what|where|how many|who)\b.*)", re.I)
-GUESSING = re.compile(r"\b(?:you mean|(?:how|what) about|is (?:it|that|this) the)\b", re.I)
+CHECKING = re.compile(r"\b(?:you mean|is (?:it|that|this) the)\b", re.I)
+GUESSING = re.compile(rf"{CHECKING.pattern}|\b(?:how|what) about\b", re.I)
 PERSONAL = re.compile(r"\b(?:you(?! see)|your|we|i)\b", re.I)
 
 # What the words before a slot call for.
@@ -156,4 +161,6 @@ def with_article(words: str, article: str) -> str:
         return f"the {words} one"
     if article == "the" or tokens[0].tag == "ONE":
         return f"the {words}"
-    return words if is_plural(words) else f"{'an' if words[0].lower() in 'aeiou' else 'a'} {words}"
+    if is_plural(words) or UNCOUNTED.intersection(split(phrases(words)[0].partition(" of ")[0])[-1:]):
+        return words
+    return f"{'an' if words[0].lower() in 'aeiou' else 'a'} {words}"

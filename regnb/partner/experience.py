@@ -12,6 +12,7 @@ from scipy.special import logsumexp
 from regnb.corpus import Corpus, Dialogue, Message, Picture, load_corpus
 from regnb.corpus.forms import claims
 from regnb.corpus.marks import read_marks
+from regnb.corpus.names import column_name
 from regnb.corpus.pictures import read_pictures
 from regnb.corpus.sheets import read_sheet
 from regnb.corpus.table import REQUIRED
@@ -22,6 +23,7 @@ from regnb.records.cache import digest
 
 PERSON = "person"
 """A player's name in saved games, which `recorded` directors count as too."""
+GAME = column_name("regnb game")
 SEVERAL = 2  # games that must bear a word out before we say it
 RARE = 0.01  # the least share of games in which any word may come up for any picture
 
@@ -150,7 +152,7 @@ def _uses(source: Source) -> Iterator[Use]:
 def _read(path: Path, pictures: dict[str, Picture], saved: bool = False) -> Iterator[Use]:
     """Unlike a corpus, it may lack its pictures. With `saved`, only the rows of saved games count."""
     games = defaultdict(list)
-    for row, cells in read_sheet(path, REQUIRED, optional=("pick", "director", "matcher", "regnb game")):
+    for row, cells in read_sheet(path, REQUIRED, optional=("pick", "director", "matcher", GAME)):
         try:
             games[cells.get("dialogue", "")].append((cells, *read_marks(cells.get("text", ""), pictures)))
         except RegnbError as error:
@@ -158,7 +160,7 @@ def _read(path: Path, pictures: dict[str, Picture], saved: bool = False) -> Iter
     for name, rows in games.items():
         game = Dialogue(name, "", tuple(Message("", text) for _, text, _ in rows))
         for cells, text, marks in rows:
-            played = bool(cells.get("regnb game"))
+            played = bool(cells.get(GAME))
             for mark in marks if played or not saved else ():
                 if len(mark.ids) == 1:
                     judged = played and cells.get("matcher") == PERSON

@@ -65,7 +65,12 @@ def _verdict(memory: Memory, said: Said, found: Found) -> Event | None:
     if act == Act.PUZZLED and not directing:
         return Rejected(puzzled=True, denied=_denied(said.text, talk))
     # A plain no may be about taste, or about who has what. From the director, straight after a guess, it corrects.
-    corrects = answerable or (not memory.apart and memory.turn - talk.turn <= 1 and len(english.split(said.text)) < 3)
+    guessed = english.CHECKING.search(memory.messages[-1].text)
+    corrects = (
+        answerable
+        or guessed
+        or (not memory.apart and memory.turn - talk.turn <= 1 and len(english.split(said.text)) < 3)
+    )
     if (act == Act.WRONG and (directing or not memory.apart)) or (act == Act.NO and directing and corrects):
         return Rejected(denied=() if directing else _denied(said.text, talk))
     if act == Act.NO and not directing and not memory.apart and (denied := _denied(said.text, talk)):

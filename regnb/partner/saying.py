@@ -100,6 +100,7 @@ def _rows(slot: Slot, proposed: Iterable[Proposal]) -> list[Row]:
     among = np.where(memory.in_play, RIVAL * memory.only(slot.miss.rivals), -np.inf)
     setting = "alone" if slot.alone or not slot.lead.strip() or memory.apart else "in a sentence"
     worked = any(name.standing == "settled" for name in slot.names)
+    known = slot.names[-1].among if slot.names else len(memory.seen)  # later pictures came after its last name
     for words, source, own in proposals:
         heard = hearer.resolve(hearer.read(words, respell=False))
         chances, length = softmax(heard.scores + among), len(split(words)) / 4
@@ -107,7 +108,8 @@ def _rows(slot: Slot, proposed: Iterable[Proposal]) -> list[Row]:
         cues |= {"found": np.log(chances[slot.place] + 0.01), f"words, {setting}, {source}": length}
         cues |= {"words, once a name has worked": length * worked, "words, squared": length**2}
         if heard.affirmed:
-            bare = softmax(np.append(0, 50 * memory.vectors @ heard.affirmed.vector) + among)[slot.place]
+            fits = softmax(np.append(0, 50 * memory.vectors @ heard.affirmed.vector) + among)
+            bare, cues[f"fits a newcomer, {source}"] = fits[slot.place], fits[known + 1 :].sum()
             cues |= {"found bare": np.log(bare + 0.01), f"found bare, {source}": bare}
             cues |= {f"keeps its head, {setting}": float(own.get("keeps its head", 0))}
         rows.append(Row(Choice(words, source, float(chances[slot.place])), cues, chances.argmax() == slot.place))

@@ -1,5 +1,6 @@
 """How people shorten a name: word by word, each kept word choosing the next one to keep."""
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -69,7 +70,7 @@ class Name:
             }
             paths.add(max((score + steps[last, size], path) for last, (score, path) in best.items())[1])
         for path in sorted(paths):
-            if content(words := self._joined(path)):
+            if content(words := self._joined(path)) and (len(path) == size or self._is_sound(path)):
                 logprob = sum(steps[step] for step in pairwise((-1, *path, size)))
                 yield Form(words, float(logprob), len(path) == size, self.head in path)
 
@@ -83,6 +84,15 @@ class Name:
                 return None
             path += [place] if place is not None else []
         return [-1, *path[:0:-1], len(self.tokens)] if path[1:] else None
+
+    def _is_sound(self, path: Sequence[int]) -> bool:
+        """Without its head, a form is of one phrase. A verb keeps its preposition: not "girl standing dog"."""
+        if self.head not in path and len({bisect(self._ends, place) for place in path}) > 1:
+            return False
+        after_verbs = [
+            place + 1 for place in path[:-1] if self.tokens[place].word.endswith("ing") and place > self.head
+        ]
+        return all(place in path or self.tokens[place].word not in PREPOSITIONS for place in after_verbs)
 
     def _joined(self, path: Sequence[int]) -> str:
         tokens = self.tokens

@@ -23,6 +23,7 @@ LONG = "a small red boat with white sails floating on the blue sea"
         (Candidate("a giraffe in what appears to be a zoo"), "giraffe"),
         (Candidate("a man holding two surfboards, one", finished=False), "man holding two surfboards"),
         (Candidate("a woman taking a picture of a tree"), "woman taking a picture of a tree"),
+        (Candidate("a dynamic and action-packed scene in the mountains"), "unclear scene"),
         (Candidate(""), "unclear scene"),
     ],
 )
@@ -35,6 +36,8 @@ def test_a_caption_loses_its_guesses_and_what_was_cut_short(caption, longest):
     [
         ("orange cat", "a", "an orange cat"),
         ("two dogs on a bed", "a", "two dogs on a bed"),
+        ("green grass", "a", "green grass"),
+        ("glass of water", "a", "a glass of water"),
         ("with a scarf", "a", "the one with a scarf"),
         ("fluffy", "the", "the fluffy one"),
     ],
@@ -48,6 +51,14 @@ def test_the_shortener_has_learned_what_people_drop():
     assert name.path_to("the girl with pizza") == [-1, 0, 5, 6] and name.path_to("girl in a hat") is None
     forms = sorted(name.forms(shared_parts().weights("shortener")), key=lambda form: -form.logprob)
     assert "girl eating pizza" in [form.words for form in forms[:3]]
+
+
+def test_a_shorter_name_is_still_one_phrase():
+    def forms(text):
+        return {form.words for form in Name(text).forms(shared_parts().weights("shortener"))}
+
+    assert "girl standing dog" not in forms("the girl standing next to a dog")
+    assert "trick with the sky" not in forms("the person performing a trick with the sky in the background")
 
 
 def test_a_first_mention_describes_so_that_another_partner_finds_it(drawings):
