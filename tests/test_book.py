@@ -15,9 +15,9 @@ from bs4 import BeautifulSoup
 
 import regnb
 
-from .study.conftest import browser, page
+from .study.conftest import page
 
-__all__ = ["browser", "page"]
+__all__ = ["page"]
 
 BOOK = Path(__file__).parents[1] / "book/_build/html"
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -209,7 +209,8 @@ def _captioned(captions: Sequence[Candidate]) -> list[Detail]:
         if not (whole := _whole_phrases(replace(caption, expression=framed))) or whole[0].split()[0] in PREPOSITIONS:
             continue
         head, *modifiers = whole
-        if tag(head)[-1].tag == "JJ" and "-" in head.split()[-1]:  # "an action-packed scene" is about nothing
+        opening = {token.tag for token in takewhile(lambda token: token.word not in PREPOSITIONS, tag(head))}
+        if opening == {"DT", "JJ", "CC"}:  # "a dynamic and lively scene" is about nothing
             continue
         # "On a bench and a dog" goes on to something else.
         modifiers = [re.split(r" and (?=an? )", own)[0] for own in modifiers]

@@ -15,6 +15,7 @@ from regnb.partner.proposers import Proposal, Slot, describing, pointing, recall
 
 # A look takes seconds, so it waits until no candidate so far is found with this chance.
 LOOK, LOOK_CLOSER = 0.7, 0.5
+NEWCOMER = 0.3  # the share of the bare words' chance from which new pictures contest a name
 RIVAL = 2.0  # the log-odds that a picture gains once it has been taken for the target
 
 
@@ -31,6 +32,8 @@ class Row(NamedTuple):
     cues: dict[str, float]
     found: bool
     """Whether no other picture is likelier."""
+    contested: bool
+    """Whether the bare words also fit a picture that has come since the target was last named."""
 
 
 def choose(slot: Slot, others: Sequence[Picture] = ()) -> Choice:
@@ -88,6 +91,7 @@ def _demands(slot: Slot) -> list[Callable[[Row], object]]:
         lambda row: not slot.miss.tried or content(row.choice.expression) - slot.miss.tried,
         lambda row: balance[content(row.choice.expression)] >= 0,
         lambda row: row.found,
+        lambda row: not row.contested,
         lambda row: slot.offered.get(row.choice.expression, (target.id,)) == (target.id,),
     ]
 
@@ -100,17 +104,19 @@ def _rows(slot: Slot, proposed: Iterable[Proposal]) -> list[Row]:
     among = np.where(memory.in_play, RIVAL * memory.only(slot.miss.rivals), -np.inf)
     setting = "alone" if slot.alone or not slot.lead.strip() or memory.apart else "in a sentence"
     worked = any(name.standing == "settled" for name in slot.names)
-    known = slot.names[-1].among if slot.names else len(memory.seen)  # later pictures came after its last name
+    known = slot.names[-1].among if slot.names else len(memory.seen)
     for words, source, own in proposals:
         heard = hearer.resolve(hearer.read(words, respell=False))
         chances, length = softmax(heard.scores + among), len(split(words)) / 4
         cues = {source: 1.0, f"{source}, {setting}": 1.0} | {f"{source}: {name}": float(v) for name, v in own.items()}
         cues |= {"found": np.log(chances[slot.place] + 0.01), f"words, {setting}, {source}": length}
         cues |= {"words, once a name has worked": length * worked, "words, squared": length**2}
+        contested = False
         if heard.affirmed:
             fits = softmax(np.append(0, 50 * memory.vectors @ heard.affirmed.vector) + among)
-            bare, cues[f"fits a newcomer, {source}"] = fits[slot.place], fits[known + 1 :].sum()
+            bare, contested = fits[slot.place], fits[known + 1 :].sum() > NEWCOMER
             cues |= {"found bare": np.log(bare + 0.01), f"found bare, {source}": bare}
             cues |= {f"keeps its head, {setting}": float(own.get("keeps its head", 0))}
-        rows.append(Row(Choice(words, source, float(chances[slot.place])), cues, chances.argmax() == slot.place))
+        choice = Choice(words, source, float(chances[slot.place]))
+        rows.append(Row(choice, cues, chances.argmax() == slot.place, contested))
     return rows

@@ -1,8 +1,8 @@
 import regnb
 
-from ..study.conftest import browser, page
+from ..study.conftest import page
 
-__all__ = ["browser", "page"]
+__all__ = ["page"]
 
 
 def test_the_replay_steps_through_each_game_and_keeps_text_as_text(page, board, colours, tmp_path):

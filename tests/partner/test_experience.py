@@ -14,10 +14,12 @@ HEADER = "dialogue,speaker,text,pick,director,matcher,regnb game\n"
 
 @pytest.fixture
 def earlier(tmp_path):
-    """Writes saved games from rows of (words, target, pick, director, matcher), each a game of its own."""
+    """Writes saved games from rows of (words, target, pick, director, matcher), so many to a game."""
 
-    def write(rows):
-        lines = [f"g{n},A,[{words}]({target}),{','.join(rest)},1" for n, (words, target, *rest) in enumerate(rows)]
+    def write(rows, each=1):
+        lines = [
+            f"g{n // each},A,[{words}]({target}),{','.join(rest)},1" for n, (words, target, *rest) in enumerate(rows)
+        ]
         (tmp_path / "games.csv").write_text(HEADER + "\n".join(lines))
         return tmp_path / "games.csv"
 
@@ -42,11 +44,12 @@ def test_it_hears_what_earlier_people_meant_but_its_own_names_come_first(drawing
 
 
 def test_pictures_are_matched_by_content_and_others_do_no_harm(drawings, earlier, tmp_path):
-    saved = earlier(NICKNAMES)
+    saved = earlier(NICKNAMES, 3)
     (tmp_path / "pictures").mkdir()
     for name, other in [("boat1", "boat4"), ("house1", "balloon1"), ("house2", "balloon2")]:
         shutil.copy(drawings["boat4"].with_stem(other), tmp_path / "pictures" / f"{name}.png")
-    assert regnb.Partner(drawings, view="shared", experience=saved).hear("the grandmother")[0].pictures == ("boat4",)
+    [knowing], [new] = (regnb.Partner(drawings, experience=own).hear("the grandmother") for own in (saved, None))
+    assert knowing.chances["boat4"] > 2 * new.chances["boat4"] and knowing.chances["boat1"] < new.chances["boat1"]
     rest = {name: path for name, path in drawings.items() if name != "boat4"}
     assert regnb.Partner(rest, experience=saved).hear("the grandmother") == regnb.Partner(rest).hear("the grandmother")
 

@@ -105,7 +105,7 @@ def imitated_lessons(parts: Parts, sight: Sight, scripts: Sequence[Script], crow
                             else rouge_l(row.choice.expression, said) + _found(crowd, slot, row)
                             for row in rows
                         ]
-                        cost = WORD_COST_ONCE_AGREED if agreed and slot.names else WORD_COST
+                        cost = WORD_COST_ONCE_AGREED if len(slot.names) + agreed > 1 else WORD_COST
                         yield cues_of(rows), np.array(merits) - cost * _lengths(rows)
                     last = meant
             bar.update()

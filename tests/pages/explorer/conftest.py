@@ -1,3 +1,3 @@
-from ...study.conftest import browser, hostile, page
+from ...study.conftest import hostile, page
 
-__all__ = ["browser", "hostile", "page"]
+__all__ = ["hostile", "page"]
