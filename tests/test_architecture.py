@@ -5,6 +5,8 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+import pytest
+
 import regnb
 
 PACKAGE = Path(regnb.__file__).parent
@@ -40,6 +42,7 @@ def test_imports_go_one_way():
                 assert other != "legacy" or own in ("legacy", "__init__") or "legacy.best" in node.module, path
 
 
+@pytest.mark.slow
 def test_the_corpus_selection_and_text_scores_load_no_torch():
     code = """
 import sys, regnb, regnb.cli

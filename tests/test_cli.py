@@ -90,6 +90,7 @@ def test_score_reads_our_own_format(report, choices):
     assert report("score", choices, "--corpus", "sample", "--system", "mute")["rouge_l"] == 0
 
 
+@pytest.mark.slow
 def test_a_model_that_cannot_be_downloaded(choices, tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -92,6 +92,7 @@ def test_a_link_must_describe_something(message, kept):
     assert describes(message) == kept
 
 
+@pytest.mark.slow
 def test_the_automatic_links(photobook):
     chains = read_chains("dev")
     assert 6200 < len(chains.targets) < 6383 and len({mention.target for mention in chains.targets}) == 48
@@ -104,6 +105,7 @@ def test_the_automatic_links(photobook):
     assert 0.6 < agreement(chains) < agreement(without_doubtful(chains))
 
 
+@pytest.mark.slow
 def test_other_games_hold_none_of_the_marked_ones(photobook):
     dev = photobook.only("dev")
     others, linked = other_games(dev), {game.id for game in read_chains("dev").dialogues}

@@ -132,6 +132,7 @@ def test_choices_are_refused_once_two_rows_of_the_corpus_are_swapped(corpus, wri
             use()
 
 
+@pytest.mark.slow
 def test_the_manuals_example_runs_as_a_plain_script(notebooks, tmp_path):
     page = (notebooks.parent / "book/manual/compare.md").read_text(encoding="utf-8")
     (tmp_path / "mine.py").write_text(page.split("```python")[1].split("```")[0].replace('"bare"', '"none"'))

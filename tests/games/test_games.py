@@ -180,6 +180,7 @@ def test_renamed_and_shuffled_pictures_give_the_same_game(board, renamed, tiny_j
     assert one[played].equals(other[played].replace(old)) and list(old.values()) != [old[name] for name in sorted(old)]
 
 
+@pytest.mark.slow
 def test_photobooks_boards(photobook):
     boards = load_boards("photobook:dev", None, chains=True)
     assert [len(board.pictures) for board in boards] == [4] * 15 and sum(not board.chains for board in boards) == 3

@@ -92,6 +92,7 @@ def found(tiny_listener, tmp_path_factory):
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_models_on_disk_load_together_and_without_the_hub(found):
     assert all(isinstance(embedding, list) for embedding in found["up"]), found["up"]
     assert found["down"] == found["up"] and found["calls"] == "" and found["left"] == [False, False]

@@ -43,6 +43,7 @@ def run(tiny_speaker, tiny_describer, tiny_listener, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_a_killed_run_goes_on_to_the_same_table(run, tmp_path):
     assert run("whole").returncode == 0
     assert run("killed", "loss").returncode == -signal.SIGKILL

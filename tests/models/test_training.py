@@ -16,6 +16,7 @@ RECIPE = Recipe(rate=5e-3, epochs=4)
 
 @pytest.mark.parametrize("precision", ["float32", "bfloat16", "nf4"])
 @pytest.mark.parametrize("role", ["speaker", "describer"])
+@pytest.mark.slow
 def test_training_lowers_the_loss_and_changes_the_output(request, sample, role, precision):
     model, held_out = request.getfixturevalue(f"tiny_{role}"), sample.only("boats").targets
     train = getattr(regnb, f"train_{role}")

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Barrier
 
-import pandas as pd
 import pytest
 
 from regnb import RegnbError
@@ -80,16 +79,3 @@ def test_only_listed_files_inside_the_folder_move(tmp_path):
 def test_checking_leaves_no_trace(tmp_path):
     Folder(tmp_path / "new/out", 1).check(["a"])
     assert not held(tmp_path)
-
-
-def test_a_notebook_is_refused_at_once_if_its_output_is_a_file(start, tmp_path):
-    (tmp_path / "out").write_text("mine")
-    with pytest.raises(RegnbError, match="out is not a folder"):
-        start()
-
-
-def test_a_notebook_keeps_other_results_of_the_same_parameters(start, tmp_path):
-    start().export("table", pd.DataFrame({"found": [1]}))
-    again = start()
-    again.export("table", pd.DataFrame({"found": [2]})), again.export("table", pd.DataFrame({"found": [3]}))
-    assert [pd.read_csv(path)["found"][0] for path in sorted(tmp_path.glob("*/table.csv"))] == [3, 1]

@@ -85,3 +85,16 @@ def test_the_fast_preset_reaches_the_describer_and_has_no_recorded_run(start, sa
     assert isinstance(start(defaults={"preset": "fast"}).describer(sample), PronounsOnly)
     with pytest.raises(RegnbError, match="describe='pronouns'"):
         start("pipeline", PIPELINE | {"preset": "fast"}, source="recorded").table("candidates", pytest.fail)
+
+
+def test_a_notebook_is_refused_at_once_if_its_output_is_a_file(start, tmp_path):
+    (tmp_path / "out").write_text("mine")
+    with pytest.raises(regnb.RegnbError, match="out is not a folder"):
+        start()
+
+
+def test_a_notebook_keeps_other_results_of_the_same_parameters(start, tmp_path):
+    start().export("table", pd.DataFrame({"found": [1]}))
+    again = start()
+    again.export("table", pd.DataFrame({"found": [2]})), again.export("table", pd.DataFrame({"found": [3]}))
+    assert [pd.read_csv(path)["found"][0] for path in sorted(tmp_path.glob("*/table.csv"))] == [3, 1]

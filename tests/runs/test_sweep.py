@@ -35,6 +35,7 @@ def sweep(tmp_path, capsys):
     return run
 
 
+@pytest.mark.slow
 def test_a_sweep_carries_on_skips_and_gathers(sweep, tmp_path):
     (tmp_path / "fail-1").touch()
     (tmp_path / "chat.csv").touch()

@@ -27,6 +27,7 @@ def execute(notebooks, tmp_path):
     return execute
 
 
+@pytest.mark.slow
 def test_the_whole_corpus_gives_the_recorded_targets_and_predictions(has_mdc):
     table = situated.tabulate(situated.load_log("mdc"))
     targets, recorded = table.query("excluded == ''"), regnb.read_results(RECORDED / "targets.jsonl")
@@ -71,6 +72,7 @@ def test_the_recorded_tables_hold_no_corpus_text():
     assert "mention" in columns and not columns & {"text", "expression"}
 
 
+@pytest.mark.slow
 def test_the_planner_loads_no_torch_and_fetching_no_tagger():
     code = """
 import sys, regnb.situated.download

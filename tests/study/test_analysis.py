@@ -80,6 +80,7 @@ def chapter(notebooks, tmp_path):
     return chapter
 
 
+@pytest.mark.slow
 def test_the_chapter_simulates_on_a_table_of_ones_own(chapter, write_corpus, tmp_path):
     path = write_corpus("Dialogue;Speaker;Text\n1;A;$x^$ take [](dog3)\n")
     (tmp_path / "run").mkdir()
@@ -89,6 +90,7 @@ def test_the_chapter_simulates_on_a_table_of_ones_own(chapter, write_corpus, tmp
     assert list(pd.read_csv(output / "table-4.csv")["system"]) == ["rerank"] and "simulated" in conclusion
 
 
+@pytest.mark.slow
 def test_the_chapter_turns_an_export_into_table_4(chapter, study, store):
     from regnb.pages.visits.store import Visitor
 

@@ -31,6 +31,7 @@ def test_both_questions_by_keyboard(page, study, bench):
         page.get_by_role("button", name="I agree").click()
         for number, key in enumerate("fu-o", start=1):
             page.get_by_text(f"Page {number} of").wait_for()
+            page.wait_for_load_state()  # the keys need the script, and an answer the pictures
             assert page.locator(".wording").count() == (key != "-")  # the third page is a check
             page.keyboard.press("1")
             if key != "-":

@@ -21,6 +21,7 @@ def houses(sample):
     return sample.only("houses").targets
 
 
+@pytest.mark.slow
 def test_it_names_the_houses_and_uses_a_pronoun_straight_after_a_name(listener, sample, houses):
     said = list(regnb.select_best(regnb.best_pool(listener, sample, houses))["expression"])
     assert is_bare(said[1]) and is_bare(said[4])

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pytest
 import torch
 import transformers
 
@@ -32,6 +33,7 @@ def test_a_decoder_alone_learns_to_describe(tiny_speaker, sample, tmp_path):
     assert before != after == ["house"]
 
 
+@pytest.mark.slow
 def test_the_judge_resolves_a_pronoun_and_never_saw_the_scored_sets(sample, agos):
     model, mention = "HuggingFaceTB/SmolLM2-135M-Instruct", sample.targets[1]
     assert mention.expression == "it" and "yellow" in LocalDescriber(model).describe([mention], ["it"])[0]

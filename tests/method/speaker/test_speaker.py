@@ -61,6 +61,7 @@ def test_the_loss_covers_only_the_expression_and_its_end(tiny_speaker, sample):
     torch.testing.assert_close(plain.loss(mentions[0]), wanted[0].mean())
 
 
+@pytest.mark.slow
 def test_real_beams_are_those_of_plain_generate(sample):
     mentions, plain = sample.targets[:2], PlainSpeaker(SPEAKER, SHIPPED / "speaker")
     beams = LocalSpeaker(precision="float32").propose(mentions, 6)
