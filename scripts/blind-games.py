@@ -1,7 +1,7 @@
 """A blind read of games, for fresh vision models. Each reader gets a folder, and sees nothing else.
 
 blind-games.py build FOLDER ROUND READERS GAMES...    GAMES are output folders of `regnb games`
-blind-games.py score FOLDER [TABLE]                   print the shares, and write the answers without any text
+blind-games.py score FOLDER [TABLE]                   print the shares, and put the answers, without any text, in TABLE
 
 The directors are mixed, and a board's trials are dealt among the readers, so that none can pick by elimination.
 After the first round, a reader is shown the game's earlier rounds.
@@ -88,7 +88,8 @@ def score(folder, table=None):
     by_source = shares.groupby(["boards", "director"])
     print(by_source[["found", "untrue", "fine", "words"]].mean().join(by_source.size().rename("n")).round(3))
     if table:
-        regnb.write_results(answers, table, origin=ORIGIN)
+        earlier = [regnb.read_results(table).query(f"round != {key['round'][0]}")] if Path(table).exists() else []
+        regnb.write_results(pd.concat([*earlier, answers]), table, origin=ORIGIN)
 
 
 if __name__ == "__main__":

@@ -57,8 +57,8 @@ games: {notebook: 19-games, parameters: {judge: following-2}, weights: [partner]
 experience: {notebook: 20-experience, weights: [partner]}
 leaderboard-photobook:
   notebook: 13-leaderboard
-  parameters: {judge: following-2, corpus: photobook, held_out: test, systems: "partner,partner-told,best,rerank"}
-  weights: [general, describer, best, partner]
+  parameters: {judge: following-2, corpus: photobook, held_out: test, systems: "partner,partner-told,best"}
+  weights: [best, partner]
 leaderboard-dogs:
   notebook: 13-leaderboard
   parameters: {judge: following-2, held_out: dogs, results: book/results/pipeline-dogs}
