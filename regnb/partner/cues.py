@@ -34,7 +34,7 @@ def cues(memory: Memory, heard: Heard, experience: Experience, talk: Talk | None
     earlier = {name: novel * values for name, values in experience.cues(heard.words, memory.seen).items()}
     view = "shared" if not memory.apart else "apart, ours" if heard.ours else "apart, theirs"
     return (
-        by_view(found | labelled("experience", earlier), memory.apart)
+        by_setting(found | labelled("experience", earlier), memory.setting)
         | labelled("settled", settled)
         | _denials(memory, heard, found)
         | labelled(view, _absence(memory, heard))
@@ -45,9 +45,9 @@ def labelled(label: str, found: Cues) -> Cues:
     return {f"{label}: {name}": values for name, values in found.items()}
 
 
-def by_view(found: Cues, apart: bool) -> Cues:
-    """Each cue has a second weight, for whether the two sides see different pictures or the same."""
-    return found | labelled("apart" if apart else "shared", found)
+def by_setting(found: Cues, setting: str) -> Cues:
+    """Each cue has a second weight, for the kind of conversation. The many staged games have only their own."""
+    return ({} if setting == "game" else found) | labelled(setting, found)
 
 
 def fit(heard: Heard, vectors: np.ndarray) -> Cues:

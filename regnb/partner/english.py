@@ -38,6 +38,7 @@ FRAME = re.compile(r"^(?:(?:the|an?|that|this|another|your|my) )?(?:(?:one|pictu
 PLURAL = re.compile(r"\ws\b|\d|\b(?:both|the[ym]|their|th[eo]se|rest|remaining|two|three|four|five|all$)\b", re.I)
 OTHER = re.compile(r"\b(?:(?:an)?others?|rest|remaining)\b", re.I)
 NEGATIVE = re.compile(r"\b(?:no|not|none|nobody|nothing|neither|never|cannot|(?:do|ca|is|are)nt)\b|n['’]t\b", re.I)
+MISTAKEN = re.compile(r"\b(?:wrong|incorrect|other|different|nope|nah)\b", re.I)
 RELATIONAL = re.compile(r"\b(?:left|right|more|most|less|least|than|\w{3,}(?:er|est) (?:one|of))\b", re.I)
 HAVING = re.compile(
     r"(?:\b(?:i|you|u) (?:(?:also|still|do|don'?t) )?|^)(?:have|got)\b"

@@ -11,7 +11,7 @@ from regnb.corpus import Picture
 from regnb.corpus.forms import claims
 from regnb.models.choice import GIVEN, Cues, weigh
 from regnb.partner import events
-from regnb.partner.cues import by_view, cues, fit
+from regnb.partner.cues import by_setting, cues, fit
 from regnb.partner.english import COUNTS, OTHER, PLURAL, content, count, gloss, plain, split
 from regnb.partner.experience import Experience
 from regnb.partner.memory import RECENT, UNSEEN, Claim, Heard, Memory, Miss, Talk
@@ -88,7 +88,9 @@ class Hearer:
     def resolve(self, heard: Heard, talk: Talk | None = None) -> Heard:
         """A picture that was rejected for these words, or for the description that they add to, is out."""
         memory = self.memory
-        earlier = [name for name in memory.names if name.words == heard.words] + ([talk.last] if talk else [])
+        # In a discussion a rejection is easily misread, so there it does not outlast its description.
+        names = memory.names if memory.setting != "shared" else memory.talk.parts if memory.talk else ()
+        earlier = [name for name in names if name.words == heard.words] + ([talk.last] if talk else [])
         ruled_out = frozenset().union(*(name.ruled_out for name in earlier))
         return self._without(
             replace(heard, scores=self.weigh(cues(memory, heard, self.experience, talk), heard)), ruled_out
@@ -193,7 +195,7 @@ class Hearer:
         """A picture that is new may be what an earlier name meant."""
         if not heard.affirmed:
             return np.full(len(vectors), heard.scores[np.isfinite(heard.scores)].min())
-        return self.weigh(by_view(fit(heard, vectors), apart=True))
+        return self.weigh(by_setting(fit(heard, vectors), "apart"))
 
     def _answered(self, have: bool) -> None:
         memory = self.memory
@@ -235,7 +237,7 @@ class Hearer:
             self._settle(talk, meant, understood=picked == meant)
             if talk.last.ours and picked != meant:
                 self._missed(talk, meant, frozenset([picked] if isinstance(picked, int) else []), frozenset())
-        memory.talk, memory.recent, memory.group = None, (), ()
+        memory.talk, memory.recent, memory.group, memory.played = None, (), (), True
 
     def _settle(self, talk: Talk, place: int, understood: bool) -> None:
         """Their words are a name of that picture whatever we made of them. Ours are one only if they worked."""

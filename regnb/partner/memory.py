@@ -141,6 +141,15 @@ class Memory:
     """Whether the pictures in play are a new hand: several have come, and several have gone."""
     having: float = 0.0
     """How many of the latest descriptions ask or tell who has a picture."""
+    played: bool = False
+    """Whether it has been told an outcome."""
+
+    @property
+    def setting(self) -> str:
+        """In a discussion of shared pictures people stay with one. A game's director goes on to the next."""
+        if self.apart:
+            return "apart"
+        return "game" if self.played or len({name.ours for name in self.names}) < 2 else "shared"
 
     @property
     def apart(self) -> bool:

@@ -12,6 +12,8 @@ from regnb.partner.finder import Act, Found, Span
 from regnb.partner.hearing import Hearer
 from regnb.partner.memory import Memory, Talk
 
+BRIEF = 12  # words beside its mentions. In a discussion, a longer message is an argument and no correction
+
 Links = Mapping[Span, tuple[str, ...]]
 """The pictures of any span whose meaning is known."""
 
@@ -62,6 +64,10 @@ def _verdict(memory: Memory, said: Said, found: Found) -> Event | None:
         return None
     if act == Act.YES and len(talk.options) < 2 and (talk.options or not directing):
         return Confirmed()
+    beside = len(english.split(said.text)) - sum(len(english.split(said.text[a:b])) for a, b, _ in found.spans)
+    mending = directing and not (english.NEGATIVE.search(said.text) or english.MISTAKEN.search(said.text))
+    if (beside > BRIEF or mending) and not talk.options and memory.setting == "shared":
+        return None  # "my mistake" is about the speaker's own words
     if act == Act.PUZZLED and not directing:
         return Rejected(puzzled=True, denied=_denied(said.text, talk))
     # A plain no may be about taste, or about who has what. From the director, straight after a guess, it corrects.

@@ -15,6 +15,14 @@ def test_a_rejection_undoes_the_link_and_the_name(partner, correction):
     assert partner.say("boat1") != "the red boat"
 
 
+@pytest.mark.parametrize(("message", "rejects"), [("my mistake", False), ("no, wrong one", True)])
+def test_in_a_discussion_only_a_plain_correction_rejects(partner, message, rejects):
+    partner.said("I like the blue house")
+    partner.hear("I prefer the red boat")
+    partner.hear(message)
+    assert partner.names["boat1"] == ([] if rejects else ["the red boat"])
+
+
 def test_the_other_one_is_the_next_best(partner):
     [first] = partner.hear("the boat")
     [second] = partner.hear("no wait, the other one")
