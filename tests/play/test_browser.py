@@ -29,7 +29,7 @@ def open_page(browser):
 
     def open_page(address, screen):
         contexts.append(context := browser.new_context(**screen))
-        context.set_default_timeout(300_000)
+        context.set_default_timeout(120_000)
         context.on("weberror", lambda event: faults.append(event.error))
         context.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
         page = context.new_page()
@@ -50,7 +50,7 @@ def fits(page):
 def take_turn(page, colour_of):
     """Wait for the turn, and give what takes it rightly: by touch on a phone, and by keyboard at a desk."""
     page.wait_for_selector(TURN)
-    page.wait_for_function("() => [...document.images].every(image => image.naturalWidth)")
+    page.wait_for_function("() => [...document.querySelectorAll('#board img')].every(image => image.naturalWidth)")
     assert fits(page)
     colours = page.evaluate("[...document.querySelectorAll('#board img')].map(image => image.src)")
     colours = [colour_of(io.BytesIO(page.request.get(address).body())) for address in colours]
@@ -151,24 +151,34 @@ def test_a_short_phone_a_failure_thoughts_a_second_tab_and_the_terminal(open_pag
         assert (tmp_path / "model/board-1.png").exists()
 
 
-def test_the_real_partner_in_each_role(open_page, bench, tmp_path):
+def take_real_turns(page, role, trials):
+    """Rightly, until so many trials have ended."""
+    while page.wait_for_selector(f"{TURN}, table, [data-do=retry]:visible").inner_text() == "Send":
+        if page.locator("#lines :is(.right, .wrong)").count() == trials:
+            return
+        sources = page.eval_on_selector_all("#board img", "all => all.map(image => image.src)")
+        corners = [Image.open(io.BytesIO(page.request.get(s).body())).getpixel((5, 250)) for s in sources]
+        house = [green > blue for _, green, blue in corners].index(True)  # on grass, not at sea
+        if role == "director":
+            framed = page.locator(".card").nth(house).get_attribute("data-mark")
+            page.get_by_label("Your message").fill("the red house" if framed else "the green boat")
+            page.keyboard.press("Enter")
+        else:
+            words = page.locator(".partner").last.inner_text()
+            page.locator(".picture").nth(house if "house" in words or "red" in words else 1 - house).click()
+
+
+def test_the_real_partner_in_each_role_with_a_kill_midway(open_page, bench, tmp_path):
     (photos := tmp_path / "drawings").mkdir()
     for name in ("house1", "boat2"):
         shutil.copy(SAMPLE.parent / f"pictures/{name}.png", photos)
     for role, screen in ("director", PHONE), ("matcher", DESK):
-        with bench.running(photos, "--output", tmp_path / role, "--role", role, "--rounds", 1) as server:
-            page = open_page(server.address, screen)
-            while page.wait_for_selector(f"{TURN}, table, [data-do=retry]:visible").inner_text() == "Send":
-                sources = page.eval_on_selector_all("#board img", "all => all.map(image => image.src)")
-                corners = [Image.open(io.BytesIO(page.request.get(s).body())).getpixel((5, 250)) for s in sources]
-                house = [green > blue for _, green, blue in corners].index(True)  # on grass, not at sea
-                if role == "director":
-                    framed = page.locator(".card").nth(house).get_attribute("data-mark")
-                    page.keyboard.insert_text("the red house" if framed else "the green boat")
-                    page.keyboard.press("Enter")
-                else:
-                    words = page.locator(".partner").last.inner_text()
-                    page.locator(".picture").nth(house if "house" in words or "red" in words else 1 - house).click()
+        command = photos, "--output", tmp_path / role, "--role", role, "--rounds", 1
+        with bench.running(*command) as server:
+            take_real_turns(page := open_page(server.address, screen), role, 1)
+        with bench.running(*command, port=urlsplit(server.address).port) as server:
+            page.goto(server.address)
+            take_real_turns(page, role, 2)
             assert page.get_by_role("cell", name="2 of 2").count() == 1, server.said
         assert "failed" not in "".join(server.said)
     assert list(exported(tmp_path / "matcher")["director"]) == ["partner"] * 2
