@@ -80,7 +80,10 @@ def follow(folder, seen, move):
             return
         if not move and (may or time.monotonic() - start > PATIENCE):
             framed = f" The framed picture is {state['target']}." if state.get("target") else ""
-            print(f"{state['prompt']}{framed} Next: {', or '.join(COMMANDS[kind] for kind in may) or 'wait'}")
+            print(
+                state.get("heading", ""),
+                f"| {state['prompt']}{framed} Next: {', or '.join(COMMANDS[kind] for kind in may) or 'wait'}",
+            )
             return
         time.sleep(0.4)
 

@@ -58,6 +58,7 @@ CHOICES = {
 }
 YES_OR_NO = re.compile(r"(?:^|[.,!?] )(?:(?:and|so|but|ok) )?((?:is|are|does|do|has|have|can|was|any)\b.*)", re.I)
 OPEN_QUESTION = re.compile(r"(?:^|[.,!?] )(?:(?:and|so|but|ok) )?((?:what|where|how many|who)\b.*)", re.I)
+AUXILIARY = re.compile(r"\b(?:is|are|does|can)\b", re.I)
 CHECKING = re.compile(r"\b(?:you mean|is (?:it|that|this) the)\b", re.I)
 GUESSING = re.compile(rf"{CHECKING.pattern}|\b(?:how|what) about\b", re.I)
 PERSONAL = re.compile(r"\b(?:you(?! see)|your|we|i)\b", re.I)

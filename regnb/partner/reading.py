@@ -140,7 +140,7 @@ def whole_description(hearer: Hearer, text: str, found: Found) -> Found:
 def question_in(text: str, found: Found) -> str:
     """What a matcher asks about how the target looks, as opposed to a guess at it or a question about us."""
     named = [span for span in found.spans if content(text[span.start : span.end])]
-    asked = english.YES_OR_NO.search(text) or (found.act != Act.PUZZLED and english.OPEN_QUESTION.search(text))
+    asked = english.YES_OR_NO.search(text) or english.OPEN_QUESTION.search(text)
     if (
         not asked
         or english.GUESSING.search(text)
@@ -148,6 +148,7 @@ def question_in(text: str, found: Found) -> str:
         or (named[1:] and " or " in text)
     ):
         return ""
-    if found.act == Act.PUZZLED and not asked[1].lower().startswith(("is ", "are ", "does ")):
+    looks = english.AUXILIARY.search(asked[1]) and content(asked[1]) and not english.NEGATIVE.search(asked[1])
+    if found.act == Act.PUZZLED and not looks:  # "What bench? There is none."
         return ""
     return plain(asked[1]).rstrip("?. ") + "?"

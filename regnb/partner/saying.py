@@ -90,10 +90,16 @@ def _demands(slot: Slot) -> list[Callable[[Row], object]]:
         lambda row: not content(row.choice.expression) & untrue,
         lambda row: not slot.miss.tried or content(row.choice.expression) - slot.miss.tried,
         lambda row: balance[content(row.choice.expression)] >= 0,
+        lambda row: not (slot.alone and _is_shared_subject(row)),
         lambda row: row.found,
         lambda row: not row.contested,
         lambda row: slot.offered.get(row.choice.expression, (target.id,)) == (target.id,),
     ]
+
+
+def _is_shared_subject(row: Row) -> bool:
+    """Among people, "the person" tells nothing, whichever of them the listener happens to favour."""
+    return "detail: kind = subject" in row.cues and row.cues["detail: true of a rival"] > 0.5
 
 
 def _rows(slot: Slot, proposed: Iterable[Proposal]) -> list[Row]:

@@ -23,6 +23,7 @@ ANSWER_TOKENS = 10
 
 def match(conversation: Conversation, message: str) -> Reply:
     """Pick when sure, and otherwise ask about the two likeliest pictures."""
+    asked = set(conversation.memory.talk.options if conversation.memory.talk else ())
     described = _take_description(conversation, message)
     memory, talk = conversation.memory, conversation.memory.talk
     if not talk or talk.last.ours or not (described or talk.troubled or (talk.waiting and talk.questions >= QUESTIONS)):
@@ -35,7 +36,7 @@ def match(conversation: Conversation, message: str) -> Reply:
     places = [place for place in np.argsort(-talk.last.scores, kind="stable") if open_[place]][:2]
     likeliest = [memory.seen[place - 1] for place in places]
     sure = belief[places[0]] >= conversation.hearer.parts.cards["resolver"].get("sure", 0.8) * belief[open_].sum()
-    if sure or talk.questions >= QUESTIONS or not message.strip() or len(places) < 2:
+    if sure or talk.questions >= QUESTIONS or not message.strip() or len(places) < 2 or asked == set(places):
         return replace(_send(conversation, "Got it.", Picked(likeliest[0].id)), pick=likeliest[0].id)
     text, mentions = "Do you mean ", []
     offered: dict[str, tuple[str, ...]] = {}
@@ -62,6 +63,8 @@ def direct(conversation: Conversation, message: str, target: Picture) -> Reply:
     said, events = read(conversation.memory, message, False, found)
     guesses = conversation.take(replace(said, asking=True), *events)
     guesses = [guess for guess in guesses if content(message[guess.start : guess.end])]
+    sentence = max((end.end() for end in re.finditer(r"[.!?] ", message)), default=0)
+    guesses = [guess for guess in guesses if guess.start >= sentence] or guesses  # "There are two. This, or that?"
     if guesses and found.act != Act.YES:
         best = max(guesses, key=lambda guess: guess.chances[target.id])
         if best.pictures != (target.id,):
@@ -115,7 +118,10 @@ def _answer(conversation: Conversation, ask: Ask) -> str:
         [yes] = eyes.confirm([ask])
         return "Yes." if yes >= CERTAIN else "No." if 1 - yes >= CERTAIN else "I can't tell."
     [answer] = eyes.complete([ask._replace(question=f"{ask.question} Give a very brief answer.")], ANSWER_TOKENS)
-    return f"{answer.expression}." if answer.finished and content(answer.expression) else "I can't tell."
+    if not (answer.finished and content(answer.expression)):
+        return "I can't tell."
+    words = answer.expression.capitalize() if answer.expression.isupper() else answer.expression
+    return f"{words}." if np.exp(answer.logprob) >= 1 - CERTAIN else f"{words}, I think."
 
 
 def _send(conversation: Conversation, text: str, *events: Event) -> Reply:

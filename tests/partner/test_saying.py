@@ -134,6 +134,11 @@ def test_it_names_the_detail_that_tells_a_picture_apart(drawings):
     assert partner.say("boat4") == "the boat with black sails"
 
 
+def test_alone_it_never_says_only_what_a_rival_is_too(drawings):
+    partner = regnb.Partner({name: drawings[name] for name in ("house1", "house2")})
+    assert all(content(partner.reply(target=name).text) - {"hous"} for name in ("house1", "house2"))
+
+
 def test_alone_it_shortens_what_has_worked(drawings):
     details = {
         "house2": ["a blue house with a brown door under the sky"],
@@ -151,7 +156,7 @@ def test_it_answers_a_question_by_looking(drawings):
     partner = regnb.Partner(drawings)
     assert partner.reply("is there a boat?", target="boat4").text == "Yes."
     assert partner.reply("is there a giraffe in it?", target="boat4").text == "No."
-    assert "black" in partner.reply("what colour are the sails?", target="boat4").text.lower()
+    assert "black" in partner.reply("huh? what colour are the sails?", target="boat4").text.lower()
 
 
 def test_its_proposers_are_a_speaker_for_the_papers_steps(sample, tiny_listener):

@@ -81,6 +81,10 @@ def test_it_picks_when_sure_and_at_the_latest_after_two_questions(partner):
     assert [partner.reply(message).pick is None for message in ("a house", "a house", "hmm")][-1] is False
 
 
+def test_it_does_not_ask_the_same_question_twice(partner):
+    assert partner.reply("a house").options and partner.reply("a house").pick
+
+
 def test_a_rejected_pick_is_not_made_again(partner):
     picks = [partner.reply("the boat with black sails").pick]
     for _ in range(2):
@@ -107,6 +111,7 @@ def test_as_director_it_answers_guesses(partner):
     first = partner.reply(target="house2").text
     assert partner.reply("do you mean the blue house?", target="house2").text == "Yes."
     assert partner.reply("the red house, or the blue house?", target="house2").text == "the blue house"
+    assert partner.reply("I see a house twice. The red one or the blue one?", target="house2").text == "the blue one"
     wrong = partner.reply("do you mean the red boat?", target="house2").text
     assert wrong.startswith("No, ") and content(wrong[4:]) - content(first)
 

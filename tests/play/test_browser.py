@@ -1,6 +1,7 @@
 """People in real Chromium, against a real server."""
 
 import io
+import re
 import shutil
 import subprocess
 import sys
@@ -147,7 +148,7 @@ def test_a_short_phone_a_failure_thoughts_a_second_tab_and_the_terminal(open_pag
             return subprocess.check_output([sys.executable, script, tmp_path / "model", *words], text=True)
 
         assert "The framed picture is" in terminal("start", server.address)
-        assert "Your partner: Which colour?\nAnswer them" in terminal("say", "a square")
+        assert re.search(r"Your partner: Which colour\?\n.*Round 1.*Answer them", terminal("say", "a square"))
         assert (tmp_path / "model/board-1.png").exists()
 
 
