@@ -71,6 +71,6 @@ speed: {notebook: 09-speed, weights: [speaker, describer]}
 
 blind-read: {origin: "model-labelled, through scripts/blind-read.py"}
 blind-games: {origin: "model-labelled, through scripts/blind-games.py"}
-model-play: {origin: "model-labelled, through scripts/model-player.py"}
+model-play: {origin: "model-labelled, through scripts/model-player.py and `regnb play export`"}
 span-check: {origin: model-labelled}
 leaderboard: {origin: "the leaderboard before the describing judge, which copies of earlier notebooks read"}
