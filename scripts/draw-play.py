@@ -18,7 +18,7 @@ PERSON = {
     "house1": ("a little house with red walls", "the red house", {"red", "house"}),
     "house3": ("the sunny yellow cottage", "the yellow house", {"yellow", "sunny", "cottage", "house"}),
     "boat1": ("a boat", "the one with red sails", {"red", "boat", "sailboat", "sails"}),
-    "boat2": ("green sails out at sea", "the green boat", {"green", "boat", "sailboat", "sails"}),
+    "boat2": ("yellow sails out at sea", "the yellow boat", {"yellow", "boat", "sailboat", "sails"}),
 }
 ROOT, TRIALS = Path(__file__).parents[1], 6
 running = runpy.run_path(str(ROOT / "scripts/benchmark-play.py"))["running"]

@@ -162,7 +162,7 @@ def take_real_turns(page, role, trials):
         house = [green > blue for _, green, blue in corners].index(True)  # on grass, not at sea
         if role == "director":
             framed = page.locator(".card").nth(house).get_attribute("data-mark")
-            page.get_by_label("Your message").fill("the red house" if framed else "the green boat")
+            page.get_by_label("Your message").fill("the red house" if framed else "the yellow boat")
             page.keyboard.press("Enter")
         else:
             words = page.locator(".partner").last.inner_text()
