@@ -159,6 +159,12 @@ def test_groups(execute, write_corpus, tiny_speaker, tiny_listener):
     assert list(scores["mention"]) == ["1:1:1"] * 5 and list(scores["chance"]) == pytest.approx([1 / 3] * 5, abs=1e-5)
 
 
+def test_photobook(execute, photobook, tiny_judge):
+    output = execute("photobook", corpus="sample", mentions=4, judge=tiny_judge)
+    tables = [regnb.read_results(path) for path in output.glob("*.jsonl")]
+    assert any("judge_accuracy" in table and table["mention"].nunique() == 4 for table in tables)
+
+
 def test_games(execute):
     output = execute("games", source="recorded")
     table = pd.read_csv(output / "by-round.csv")

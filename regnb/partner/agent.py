@@ -94,6 +94,7 @@ class Partner:
         hearer, sight = self._conversation.hearer, self._conversation.sight
         fresh = Conversation(replace(hearer, memory=Memory("shared")), sight)
         fresh.show(self._pictures.values())
+        hearer.parts.load()
         sight.details(found)
         for picture in found:
             choose(replace(fresh.slot(picture, ""), alone=True))

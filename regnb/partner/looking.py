@@ -99,6 +99,10 @@ class Local(Eyes):
         ]
         return [float(yes / (yes + no)) for yes, no in odds]
 
+    def load(self) -> Any:
+        with self._lock:
+            return self._network.model
+
     @cached_property
     def _network(self) -> Any:
         return network_of(self.base, None, self._cache)

@@ -14,12 +14,13 @@ import numpy as np
 from regnb.corpus import Picture
 from regnb.errors import RegnbError
 from regnb.method.listener import Listener, listener_named, name_of, unit, weights_of
+from regnb.method.listener.local import LocalListener
 from regnb.models.checkpoint import Checkpoint
 from regnb.models.choice import Weights
 from regnb.partner.cards import SHIPPED, Card, check_model, read_cards
 from regnb.partner.finder import Finder
 from regnb.partner.lexicon import Lexicon
-from regnb.partner.looking import SPEAKER, Eyes, eyes_of
+from regnb.partner.looking import SPEAKER, Eyes, Local, eyes_of
 from regnb.records.cache import Cache
 from regnb.settings import Settings
 
@@ -112,6 +113,15 @@ class Parts:
         """What was asked for in the place of the defaults."""
         given = zip(("speaker", "listener", "weights"), self._arguments, strict=False)
         return {role: name_of(model).partition("@http")[0] for role, model in given if model}
+
+    def load(self) -> list[Any]:
+        """The local models. Where the first answers all come from the cache, a later turn would wait for them."""
+        listener, eyes = self.listener.model, self.eyes
+        return [
+            self.finder.tagger,
+            isinstance(listener, LocalListener) and listener._model,
+            isinstance(eyes, Local) and eyes.load(),
+        ]
 
     def weights(self, name: str) -> Weights:
         return self.cards[name]["weights"]
