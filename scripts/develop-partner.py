@@ -17,6 +17,7 @@ import regnb
 from regnb import games
 from regnb.partner import hear_corpus, span_f1
 from regnb.partner.cards import read_cards
+from regnb.partner.english import content
 from regnb.partner.finder import Act
 from regnb.partner.parts import shared_parts
 
@@ -91,6 +92,21 @@ def repairs(boards):
     print({name: f"{fmean(own):.3f} of {len(own)}" for name, own in rows.items()})
 
 
+def misses(boards):
+    """As director. This looks at the pictures, so it runs only on the further tables."""
+    news = []
+    for board in boards:
+        partner, names = regnb.Partner(files(board), view="shared", weights=weights), list(files(board))
+        for meant, picked in zip(names, [*names[1:], names[0]], strict=True):
+            first = partner.reply(target=meant).text
+            partner.outcome(meant, picked)
+            news.append(bool(content(partner.reply(target=meant).text) - content(first)))
+            partner.outcome(meant, meant)
+    print(f"A new content word after a miss: {fmean(news):.2f} of {len(news)}")
+
+
+for name in tables:
+    misses(games.load_boards(name))
 corpora()
 cases(games.load_boards("photobook:dev", chains=False))
 for name in ["photobook:dev", *tables]:

@@ -53,6 +53,21 @@ assert "torch" not in sys.modules
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
+@pytest.mark.slow
+def test_the_core_needs_no_extra():
+    code = """
+import sys
+sys.modules.update(dict.fromkeys(["openai", "flask", "waitress", "open_clip", "submitit"]))
+import regnb, regnb.cli, regnb.partner.marking, regnb.partner.training
+regnb.Run, regnb.Partner, regnb.evaluate(["always-it"], "sample", "none"), regnb.play_games
+try:
+    regnb.OpenAISpeaker("model", base_url="http://127.0.0.1:9/v1")
+except regnb.RegnbError as error:
+    print(error)
+"""
+    assert "[openai]" in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
 def test_every_public_name_exists():
     assert [getattr(regnb, name).__name__ for name in regnb.__all__] == regnb.__all__
 

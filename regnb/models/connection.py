@@ -11,8 +11,6 @@ from urllib.parse import urlsplit
 from regnb.errors import OverBudget, RegnbError, needs_extra
 from regnb.models.chat import Chat
 
-with needs_extra("openai"):
-    import openai
 
 RETRIES = 6
 GO_ON = "Run again to go on."
@@ -27,6 +25,9 @@ def connect(base_url: str | None) -> Any:
         raise RegnbError("Set OPENAI_API_KEY, or OPENAI_BASE_URL for a service that needs no key.")
     if base_url and not _is_address(base_url):
         raise RegnbError("The service's address must be of the form http://HOST:PORT/v1 or https://HOST/v1.")
+    with needs_extra("openai"):
+        import openai
+
     http = openai.DefaultHttpxClient(event_hooks={"response": [_lift_delay]})
     return openai.OpenAI(base_url=base_url, api_key=key or "no-key-needed", max_retries=RETRIES, http_client=http)
 
@@ -38,6 +39,8 @@ def refusal(error: Exception) -> str:
 
 @contextmanager
 def calling(client: Any, advice: str = "") -> Iterator[None]:
+    import openai  # which `connect` has found
+
     try:
         yield
     except openai.OpenAIError as error:
