@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 from regnb.errors import OverBudget, RegnbError, needs_extra
 from regnb.models.chat import Chat
 
-
 RETRIES = 6
 GO_ON = "Run again to go on."
 # The client retries every other status, so these will be the same next time.
