@@ -99,7 +99,8 @@ def _demands(slot: Slot) -> list[Callable[[Row], object]]:
 
 def _is_shared_subject(row: Row) -> bool:
     """Among people, "the person" tells nothing, whichever of them the listener happens to favour."""
-    return "detail: kind = subject" in row.cues and row.cues["detail: true of a rival"] > 0.5
+    alone = "detail: kind = subject" in row.cues and len(content(row.choice.expression)) == 1
+    return alone and row.cues["detail: true of a rival"] > 0.5
 
 
 def _rows(slot: Slot, proposed: Iterable[Proposal]) -> list[Row]:

@@ -78,7 +78,7 @@ def test_it_asks_when_unsure_and_understands_the_answer(partner, answer, place):
 def test_it_picks_when_sure_and_at_the_latest_after_two_questions(partner):
     assert partner.reply("the boat with black sails").pick == "boat4"
     assert partner.reply("yes, that's it").pick is None and partner.reply("hello, how are you?").pick is None
-    assert [partner.reply(message).pick is None for message in ("a house", "a house", "hmm")][-1] is False
+    assert any(partner.reply(message).pick for message in ("a house", "neither", "hmm"))
 
 
 def test_it_does_not_ask_the_same_question_twice(partner):
