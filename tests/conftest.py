@@ -23,7 +23,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 SMALL = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
-SLOW = {"browser", "bench", "shared_cache", "execute", "tiny_speaker", "tiny_describer", "tiny_listener"}
+SLOW = {"browser", "site", "bench", "shared_cache", "execute", "tiny_speaker", "tiny_describer", "tiny_listener"}
 
 
 def pytest_collection_modifyitems(items):
