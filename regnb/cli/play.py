@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from regnb.cli.games import FLAGS
-from regnb.cli.parsing import Report, command
+from regnb.cli.parsing import PARTNER, Report, command
 from regnb.cli.study import add_address, add_names
 from regnb.errors import RegnbError, needs_extra
 from regnb.settings import ROUNDS, Settings, changed
 
 MOST = {"rounds": 100, "boards": 100, "places": 1000}
-SETTINGS = ("speaker", "listener", "weights", *FLAGS)
+SETTINGS = [name for name in (*PARTNER, *FLAGS) if name != "experience"]  # which takes several here
 
 
 def play(args: argparse.Namespace) -> Report:

@@ -28,8 +28,10 @@ def cut(parts: Parts, vectors: np.ndarray, text: str, span: Span) -> list[Span]:
 
 def joints(words: str) -> list[re.Match[str]]:
     """The places after a noun where a second description could begin. A denial belongs to the first."""
+    if not JOINT.search(words) or NEGATIVE.search(words):
+        return []
     ends = {token.end for token in tag(words) if is_noun(token) or token.word == "one"}
-    found = [joint for joint in JOINT.finditer(words) if joint.start() in ends and not NEGATIVE.search(words)]
+    found = [joint for joint in JOINT.finditer(words) if joint.start() in ends]
     opening = [joint for joint in found if PREPOSITIONS.isdisjoint(split(words[joint.end() :])[:1])]
     return [joint for joint in opening if content(words[: joint.start()]) and content(words[joint.end() :])][:MOST]
 

@@ -148,9 +148,14 @@ def _opens(before: Token, token: Token, after: Token | None) -> bool:
     )
 
 
+def _head(words: str) -> str:
+    """A noun phrase up to its noun: "a big slice" of "a big slice of cheese on a plate"."""
+    return phrases(words)[0].partition(" of ")[0]
+
+
 def is_plural(words: str) -> bool:
     """Of a noun phrase: "two dogs" and "people in a boat" are, and "a slice of cheese" is not."""
-    head = tag(phrases(words)[0].partition(" of ")[0])
+    head = tag(_head(words))
     return bool(head) and (head[0].tag == "CD" and head[0].word != "one" or head[-1].tag == "NNS")
 
 
@@ -163,6 +168,6 @@ def with_article(words: str, article: str) -> str:
         return f"the {words} one"
     if article == "the" or tokens[0].tag == "ONE":
         return f"the {words}"
-    if is_plural(words) or UNCOUNTED.intersection(split(phrases(words)[0].partition(" of ")[0])[-1:]):
+    if is_plural(words) or UNCOUNTED.intersection(split(_head(words))[-1:]):
         return words
     return f"{'an' if words[0].lower() in 'aeiou' else 'a'} {words}"

@@ -84,7 +84,7 @@ def test_load_names_a_missing_or_changed_picture(drawings, tmp_path):
 
 def test_a_stored_conversation(drawings):
     partner = regnb.Partner.load(STORED / "conversation-1.json", pictures=drawings)
-    assert partner.names["boat1"][0] == "the grumpy one" and len(partner.transcript()) == 6
+    assert partner.names["boat1"] == ["the grumpy one", "the red sailboat"] and len(partner.transcript()) == 6
 
 
 def test_pictures_may_be_images(drawings):
