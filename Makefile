@@ -50,7 +50,7 @@ $(INSTALLED): pyproject.toml
 # The rest needs the corpora. An adapter is trained only if its folder is gone.
 JUDGE = $(shell $(BIN)/python -c "from regnb.settings import JUDGES_DESCRIBER; print(JUDGES_DESCRIBER)")
 
-adapters: $(addprefix regnb/adapters/,speaker general describer judge best partner)
+adapters: $(addprefix regnb/adapters/,speaker general describer judge partner)
 
 regnb/adapters/general: | $(INSTALLED)
 	$(BIN)/python scripts/train-speaker.py $@
@@ -58,9 +58,6 @@ regnb/adapters/general: | $(INSTALLED)
 regnb/adapters/partner: | $(INSTALLED)
 	$(BIN)/python scripts/train-partner.py develop
 	$(BIN)/python scripts/train-partner.py ship
-
-regnb/adapters/best: | $(INSTALLED)
-	$(BIN)/python scripts/prepare-best.py
 
 # Frozen: scores before another judge cannot be compared with the recorded ones.
 regnb/adapters/judge: | $(INSTALLED)

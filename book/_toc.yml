@@ -12,7 +12,6 @@ parts:
   - caption: How we measure
     chapters:
       - file: notebooks/13-leaderboard
-      - file: notebooks/14-best
       - file: notebooks/11-study
   - caption: The partner
     chapters:

@@ -1,12 +1,7 @@
 """Referring expression generation in dialogue: generate, describe, score and rerank."""
 
-import sys
 from importlib import import_module
 from typing import Any
-
-from regnb.legacy.paths import OldPaths
-
-sys.meta_path.insert(0, OldPaths())
 
 # Each name is imported on first use, so that torch loads only for those who run a model.
 _HOMES = {
@@ -18,8 +13,6 @@ _HOMES = {
     "evaluation.scoring": ["score"],
     "evaluation.systems": ["System", "Variant"],
     "games.series": ["play_games"],
-    "legacy.best.choice": ["select_best"],
-    "legacy.best.pool": ["best_pool"],
     "method.describer": ["Describer", "NoDescriber"],
     "method.describer.local": ["LocalDescriber", "train_describer"],
     "method.describer.service": ["OpenAIDescriber", "train_openai_describer"],

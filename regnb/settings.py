@@ -95,7 +95,6 @@ PAPER: dict[str, Any] = {
 PRESETS: dict[str, dict[str, Any]] = {
     "laptop": {"rates": [4e-4, 1e-3], "methods": ["lora", "qlora"]},
     "fast": {"describe": "pronouns"},
-    "best": {},  # the laptop's models, to which the pipeline notebook adds the system of that name
     "paper": PAPER,
 }
 

@@ -16,14 +16,14 @@ from functools import partial
 from statistics import median
 
 import torch
+from speed.jobs import Job
+from speed.meter import processor
 
 import regnb
 from regnb.corpus import SAMPLE, Corpus
 from regnb.corpus.photobook.chains import read_chains
 from regnb.partner.measures import Replaying
 from regnb.partner.parts import shared_parts
-from regnb.runs.speed.jobs import Job
-from regnb.runs.speed.meter import processor
 
 
 def report(label: str, calls: Iterable[Callable[[], object]]) -> None:

@@ -1,4 +1,4 @@
-"""Fits the latest following judge on people's words in AGOS without the dogs, and in PhotoBook's train part.
+"""Fits the following judge on people's words in AGOS without the dogs, and in PhotoBook's train part.
 
 Prints how it does on each set when that set is left out, and on PhotoBook's dev part, which it never learns from.
 """
@@ -14,7 +14,7 @@ from regnb.corpus import is_bare
 from regnb.corpus.folds import spread
 from regnb.corpus.photobook.chains import read_chains, without_doubtful
 from regnb.evaluation.judges import questions_of
-from regnb.evaluation.judges.following import LATEST, WEIGHTS, cues_of
+from regnb.evaluation.judges.following import NAME, WEIGHTS, cues_of
 from regnb.metrics import retrieval
 from regnb.models.choice import fit, weigh
 from regnb.settings import JUDGES_LISTENER
@@ -81,5 +81,5 @@ for name in choices:
         rows.append(row | ({"bare words": retrieval(cues["fit"], target)["accuracy"]} if "fit" in cues else {}))
 print(pd.DataFrame(rows).groupby(["set", "mention"]).mean().round(3))
 count = sum(len(choices[name]) for name in choices if "," not in name and name != "dev")
-card = {"version": LATEST, "mentions": count, "weights": fitted("dev")}
-WEIGHTS[LATEST].write_text(json.dumps(card, indent=1) + "\n")
+card = {"version": int(NAME.rpartition("-")[2]), "mentions": count, "weights": fitted("dev")}
+WEIGHTS.write_text(json.dumps(card, indent=1) + "\n")

@@ -21,7 +21,6 @@ LAYERS = [
     {"method"},
     {"situated"},
     {"partner"},
-    {"legacy"},
     {"pages"},
     {"evaluation"},
     {"games"},
@@ -38,8 +37,7 @@ def test_imports_go_one_way():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("regnb."):
                 other = node.module.split(".")[1]
-                assert own in (other, "legacy") or depth[other] < depth[own], f"{path} imports {node.module}"
-                assert other != "legacy" or own in ("legacy", "__init__") or "legacy.best" in node.module, path
+                assert own == other or depth[other] < depth[own], f"{path} imports {node.module}"
 
 
 @pytest.mark.slow

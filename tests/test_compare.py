@@ -24,12 +24,12 @@ def compare(capsys, tmp_path, monkeypatch):
     return run
 
 
-def test_the_players_own_words_beside_best(compare, sample, tiny_listener, tmp_path):
+def test_the_players_own_words_beside_a_control(compare, sample, tiny_listener, tmp_path):
     rows = [f"{m.expression};{m.id}" for m in reversed(sample.targets) if m.expression]
     (tmp_path / "mine.csv").write_text("\n".join(["My system", "", "Expression;Mention", *rows]))
-    table = compare("best", "mine.csv", judge=tiny_listener)
-    assert list(table) == ["human", "best", "mine"] and {row["n"] for row in table.values()} == {12}
-    assert table["mine"]["rouge_l"] == 1 > table["best"]["rouge_l"] > 0
+    table = compare("last-name", "mine.csv", judge=tiny_listener)
+    assert list(table) == ["human", "last-name", "mine"] and {row["n"] for row in table.values()} == {12}
+    assert table["mine"]["rouge_l"] == 1 > table["last-name"]["rouge_l"] > 0
     assert (
         table["mine"]["judge_accuracy"] == table["human"]["judge_accuracy"] and table["mine"]["rouge_l_gap_high"] == 0
     )

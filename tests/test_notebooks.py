@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pandas as pd
 import papermill
@@ -13,13 +12,11 @@ import regnb
 from regnb.corpus.forms import form
 from regnb.runs.parameters import RANGES
 
-STORED = Path(__file__).parent / "stored"
-
 
 @pytest.fixture
 def execute(notebooks, tmp_path):
-    def execute(name, released=0, **parameters):
-        [notebook] = (STORED / f"notebooks-{released}" if released else notebooks).glob(f"*-{name}.ipynb")
+    def execute(name, **parameters):
+        [notebook] = notebooks.glob(f"*-{name}.ipynb")
         papermill.execute_notebook(notebook, tmp_path / "executed.ipynb", parameters, cwd=tmp_path, progress_bar=False)
         return tmp_path / "outputs" / name
 
@@ -32,7 +29,6 @@ def test_the_sample_shows_a_pronoun_a_one_anaphor_and_a_changed_choice(execute):
     assert len(said) == 13
     assert {"pronoun", "one-anaphor"} <= set(said["rerank"].map(form))
     assert (said["rerank"] != said["top-1"]).any()
-    assert {"pronoun", "one-anaphor"} <= set(said["best"].map(form))
 
 
 OWN = """\
@@ -67,27 +63,9 @@ def test_from_a_spreadsheet_through_training_to_the_exported_table(execute, own,
     assert (output / "summary.tex").exists() and (output / "differences.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_the_released_pipeline_notebook(execute, own):
-    output = execute("pipeline", released=1, preset="laptop", beam_width=2, **own | {"judge": own["listener"]})
-    assert list(regnb.read_results(output / "summary.jsonl")["n"]) == [6] * 4
-    execute("pipeline", released=1, source="recorded", weight=0)
-    assert list(regnb.read_results(output / "summary.jsonl")["n"]) == [13] * 5
-    assert list(regnb.read_results(output.with_name("pipeline-earlier-1") / "summary.jsonl")["n"]) == [6] * 4
-
-
-def test_the_released_pipeline_notebook_on_a_corpus_of_gaps(execute, own):
-    output = execute("pipeline", released=1, preset="laptop", held_out=2, **own | {"judge": own["listener"]})
+def test_the_pipeline_on_a_corpus_of_gaps(execute, own):
+    output = execute("pipeline", held_out=2, **own | {"judge": own["listener"]})
     assert regnb.read_results(output / "human.jsonl").empty
-
-
-def test_the_released_try_it_notebook(execute, tiny_describer, tiny_listener):
-    output = execute("try-it", released=1, describer=tiny_describer, listener=tiny_listener, expressions="it | a hut")
-    assert list(regnb.read_results(output / "heard.jsonl")["expression"]) == ["it", "a hut"]
-
-
-@pytest.mark.parametrize(("name", "table"), [("try-it", "talked"), ("hearing", "heard"), ("saying", "scores")])
-def test_the_released_chapters_on_the_partner_read_todays_recordings(execute, name, table):
-    assert len(regnb.read_results(execute(name, released=2, source="recorded") / f"{table}.jsonl")) > 3
 
 
 def test_text_that_looks_like_a_number_stays_as_typed(notebooks, write_corpus, tmp_path):
@@ -145,13 +123,6 @@ def test_leaderboard(execute, own, tiny_judge):
     assert board["judge_accuracy"].between(0, 1).all() and set(board["n"]) == {2}
 
 
-def test_best(execute, own, tiny_judge):
-    output = execute("best", held_out=1, beam_width=2, judge=tiny_judge, **own | {"describer": "none"})
-    ideas, speakers = (regnb.read_results(output / f"{name}.jsonl") for name in ("ideas", "speakers"))
-    assert list(ideas["system"].value_counts()) == [2] * 8 and list(speakers["system"].value_counts()) == [2] * 2
-    assert not ideas[ideas["system"] == "no pronouns"]["pronouns"].any()
-
-
 def test_groups(execute, write_corpus, tiny_speaker, tiny_listener):
     path = write_corpus("dialogue,speaker,text\n1,A,[both](a|b) or [it](c)", "abc")
     models = {"speaker": tiny_speaker, "speaker_adapter": "none", "describer": "none", "listener": tiny_listener}
@@ -190,10 +161,3 @@ def test_papermill_sees_every_parameter_that_has_a_range(notebooks):
 def test_reproduction(execute, agos, tiny_listener):
     released = regnb.read_results(execute("reproduction", mentions=10, listener=tiny_listener) / "released.jsonl")
     assert list(released["system"].value_counts()) == [10] * 9 and "expression" not in released
-
-
-def test_speed(execute, agos):
-    output = execute("speed", mentions=1, stages="pipeline", variants="fast", scaling=1)
-    speed = pd.read_csv(output / "speed.csv")
-    assert list(speed["stage"]) == ["pipeline", "pipeline-fast"] and speed["precision"][1] == "float32"
-    assert list(speed["speedup"]) == pytest.approx(list(speed["plain_seconds"] / speed["seconds"]), abs=0.01)

@@ -1,17 +1,17 @@
 # Every recorded run, by its folder, in an order in which each finds what it needs. `make results` makes the stale ones.
 #   notebook, parameters   what papermill runs; or
-#   command                the arguments of `regnb`, whose output folder is {output}
+#   command                a program and its arguments, whose output folder is {output}
 #   weights                the folders in regnb/adapters that it depends on
 #   needs                  the recordings that it reads
 #   keep                   what goes into the folder. Default: every result table
 #   origin                 for one that no command makes, where it comes from
 
 data: {notebook: 01-data}
-tuning: {command: [sweep, book/tuning.yml], keep: [../../tuning/summary.jsonl]}
+tuning: {command: [regnb, sweep, book/tuning.yml], keep: [../../tuning/summary.jsonl]}
 pipeline-sample:
   notebook: 02-pipeline
   parameters: {judge: following-2}
-  weights: [speaker, describer, best, partner]
+  weights: [speaker, describer, partner]
 pipeline-dogs:
   notebook: 02-pipeline
   parameters: {judge: describing, preset: laptop, corpus: agos, held_out: dogs}
@@ -33,17 +33,8 @@ ablations:
   needs: [pipeline-dogs, pipeline-cars]
 length: {notebook: 07-length, parameters: *folds, needs: [pipeline-dogs, pipeline-cars]}
 situated: {notebook: 10-situated}
-best: {notebook: 14-best, weights: [best, judge]}
 groups: {notebook: 15-groups, weights: [speaker, describer, judge]}
 photobook: {notebook: 16-photobook}
-fast:
-  command: [compare, rerank, --describe, pronouns, --corpus, agos, --held-out, dogs, --judge, following-1, --output, "{output}"]
-  weights: [speaker, describer]
-  keep: [summary.jsonl]
-general:
-  command: [compare, rerank, --corpus, photobook, --held-out, test, --judge, following-1, --output, "{output}"]
-  weights: [general, describer]
-  keep: [summary.jsonl]
 
 try-it: {notebook: 12-try-it, weights: [describer, partner]}
 hearing-dogs: {notebook: 17-hearing, weights: [partner]}
@@ -57,20 +48,22 @@ games: {notebook: 19-games, parameters: {judge: following-2}, weights: [partner]
 experience: {notebook: 20-experience, weights: [partner]}
 leaderboard-photobook:
   notebook: 13-leaderboard
-  parameters: {judge: following-2, corpus: photobook, held_out: test, systems: "partner,partner-told,best"}
-  weights: [best, partner]
+  parameters: {judge: following-2, corpus: photobook, held_out: test, systems: "partner,partner-told"}
+  weights: [partner]
 leaderboard-dogs:
   notebook: 13-leaderboard
   parameters: {judge: following-2, held_out: dogs, results: book/results/pipeline-dogs}
-  weights: [describer, best, partner]
+  weights: [describer, partner]
   needs: [pipeline-dogs]
 
 reproduction: {notebook: 08-reproduction}
-speed-fast: {notebook: 09-speed, parameters: {stages: pipeline, variants: fast, scaling: 1}, weights: [speaker, describer]}
-speed: {notebook: 09-speed, weights: [speaker, describer]}
+speed:
+  command: [python, scripts/benchmark-speed.py, beam, 8-shot, training, pipeline, beam-float32, 8-shot-float32,
+            training-float32, pipeline-float32, beam-int8, --output, "{output}"]
+speed-fast: {command: [python, scripts/benchmark-speed.py, pipeline, pipeline-fast, --scaling, "1", --output, "{output}"]}
 
 blind-read: {origin: "model-labelled, through scripts/blind-read.py"}
 blind-games: {origin: "model-labelled, through scripts/blind-games.py"}
 model-play: {origin: "model-labelled, through scripts/model-player.py and `regnb play export`"}
 span-check: {origin: model-labelled}
-leaderboard: {origin: "the leaderboard before the describing judge, which copies of earlier notebooks read"}
+fast: {origin: "`regnb compare rerank --describe pronouns` on the dogs, with SmolVLM-256M and the judge following-1"}

@@ -108,7 +108,7 @@ def score(args: argparse.Namespace) -> Report:
 def add_commands(commands: Any) -> None:
     sub = command(commands, compare, "Compare systems before one judge.", pictures=True, precision=Settings.precision)
     systems = (
-        "human, partner, greedy, top-1, max-disc, rerank, best, released-rerank and the like, a control, "
+        "human, partner, greedy, top-1, max-disc, rerank, released-rerank and the like, a control, "
         "speaker:MODEL, openai:MODEL, a table with the columns mention and expression, or module:object"
     )
     sub.add_argument("systems", nargs="+", metavar="[NAME=]SYSTEM", help=systems)

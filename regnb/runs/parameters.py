@@ -17,7 +17,7 @@ SEVERAL = BeforeValidator(lambda value: split_names(value.strip("[]")) if isinst
 # declare without vanishing from `papermill --help-notebook`. The other parameters have theirs in `Settings`.
 RANGES: dict[str, Any] = {
     "source": Literal["live", "recorded"],
-    "preset": Literal["laptop", "fast", "best", "paper"],
+    "preset": Literal["laptop", "fast", "paper"],
     "shot_counts": Annotated[list[Count], Field(min_length=1), SEVERAL],
     "windows": Annotated[list[Count], SEVERAL],
     "widths": Annotated[list[Positive], SEVERAL],
@@ -26,7 +26,6 @@ RANGES: dict[str, Any] = {
     "systems": Annotated[list[str], SEVERAL],
     "speaker_mentions": Count,
     "example": Positive,
-    "scaling": Positive,
 }
 TYPES = {"str": str, "int": int, "float": float, "bool": bool}
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from regnb.errors import RegnbError
-from regnb.evaluation.judges.named import parts_of, pinned
+from regnb.evaluation.judges.named import parts_of
 from regnb.records.tables import read_header, read_results
 from regnb.runs import RESULTS
 from regnb.settings import Settings, split_names
@@ -27,8 +27,7 @@ def nearest_record(
     """The folder in `book/results` that is nearest to these parameters, its own, and those that rule it out."""
     found = []
     for folder in sorted(RESULTS.glob(f"{notebook}*")):
-        for stored in filter(None, (read_header(path).settings for path in sorted(folder.glob("*.jsonl")))):
-            theirs = pinned(stored, 1)  # a table that names no version is from when there was only one
+        for theirs in filter(None, (read_header(path).settings for path in sorted(folder.glob("*.jsonl")))):
             unlike = _unlike(ours, theirs, INCIDENTAL)
             # Unless the user names a judge, the recorded one will do.
             unasked = {name for name in EXTENT if not ours.get(name)} | (set() if JUDGE & set(given) else JUDGE)
@@ -41,8 +40,7 @@ def nearest_record(
 def inherited(ours: Parameters, theirs: Parameters) -> dict[str, Any]:
     """What a recorded run takes over from its record, so that it claims no setting that its tables never had."""
     names = {name for name in EXTENT if not ours.get(name)} | JUDGE | {"device", "precision"}
-    taken = {name: theirs[name] for name in names if name in theirs and name in ours}
-    return taken | ({"preset": "laptop"} if ours.get("preset") == "best" != theirs.get("preset") else {})
+    return {name: theirs[name] for name in names if name in theirs and name in ours}
 
 
 def earlier_tables(paths: list[Path], ours: Parameters) -> pd.DataFrame:

@@ -61,8 +61,8 @@ def record(name: str, results: Path = RESULTS) -> None:
         parameters = recording.parameters | {"output": str(output)}
         execute(NOTEBOOKS / f"{recording.notebook}.ipynb", output.with_suffix(".ipynb"), parameters, home)
     else:
-        arguments = [word.format(output=output) for word in recording.command]
-        subprocess.run([Path(sys.executable).with_name("regnb"), *arguments], cwd=home, check=True)
+        program, *arguments = [word.format(output=output) for word in recording.command]
+        subprocess.run([Path(sys.executable).with_name(program), *arguments], cwd=home, check=True)
     tables = [output / file for file in recording.keep] or output.glob("*.jsonl")
     made = json.loads((results / STAMPS).read_bytes()) | {name: stamp}
     stamped = {results / STAMPS: json.dumps(made, indent=1, sort_keys=True).encode() + b"\n"}

@@ -3,7 +3,6 @@ import random
 import regnb
 from regnb.evaluation.judges import questions_of
 from regnb.evaluation.systems.controls import shuffled
-from regnb.legacy.controls import control_expressions, shuffle_histories
 
 CHAT = """\
 dialogue,set,speaker,text
@@ -24,13 +23,11 @@ def test_controls_borrow_within_the_set_and_never_from_later_in_the_dialogue(wri
     assert said["long-caption"] == [grey, grey, "the poodle", grey, "the poodle", small]
     assert said["other-picture"][:4] == ["", "", "the husky", "the poodle"] and said["other-picture"][5] == ""
     assert said["last-name"] == ["the husky", "the husky", "the poodle", "the husky", "that one", small]
-    assert (
-        list(control_expressions(corpus, corpus.targets, 0).query("system == 'always-it'")["expression"]) == ["it"] * 6
-    )
 
 
 def test_a_shuffled_history_has_the_same_earlier_messages_and_the_same_mention(sample):
-    pairs = list(zip(sample.targets, shuffle_histories(sample.targets, seed=0), strict=True))
+    questions = questions_of(sample, sample.targets, ["it"] * len(sample.targets))
+    pairs = [(question.mention, shuffled(question, random.Random(0)).mention) for question in questions]
     for mention, other in pairs:
         assert (other.id, other.expression, other.context) == (mention.id, mention.expression, mention.context)
         assert set(other.dialogue.messages[: mention.position]) == set(mention.dialogue.messages[: mention.position])

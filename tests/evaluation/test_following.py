@@ -4,11 +4,9 @@ import numpy as np
 import pytest
 
 import regnb
-from regnb.corpus.forms import claims
 from regnb.evaluation.judges import questions_of
+from regnb.evaluation.judges.english import claims
 from regnb.evaluation.judges.following import WEIGHTS, Following
-from regnb.evaluation.judges.named import parts_of
-from regnb.runs.recorded import nearest_record
 
 IDS = ("dog3", "dog4", "dog5")
 
@@ -29,10 +27,10 @@ class Literal:
 def weigh(write_corpus):
     """The judge's scores for the expression in the place of the `place`th target."""
 
-    def weigh(messages, expression, place=-1, listener=None, version=2):
+    def weigh(messages, expression, place=-1, listener=None):
         rows = "\n".join(f"1,{'AB'[n % 2]},{text}" for n, text in enumerate(messages))
         corpus = regnb.load_corpus(write_corpus(f"dialogue,speaker,text\n{rows}", IDS))
-        judge = Following(listener or Literal(), version)
+        judge = Following(listener or Literal())
         return judge.weigh(questions_of(corpus, [corpus.targets[place]], [expression]))[0]
 
     return weigh
@@ -77,13 +75,8 @@ def test_a_pronoun_with_no_history_is_a_miss_and_the_bare_view_has_its_own_colum
 
 def test_the_players_words_denied_are_not_found(write_corpus):
     corpus = regnb.load_corpus(write_corpus("dialogue,speaker,text\n1,A,[dog4](dog4) or [dog5](dog5)? [it](dog5)", IDS))
-    found = {
-        version: list(
-            regnb.evaluate(["negated"], corpus, Following(Literal(), version), players=False)["judge_accuracy"]
-        )
-        for version in (1, 2)
-    }
-    assert found == {1: [1, 1, 1], 2: [0, 0, 0]}
+    scores = regnb.evaluate(["negated"], corpus, Following(Literal()), players=False)
+    assert list(scores["judge_accuracy"]) == [0, 0, 0]
 
 
 @pytest.mark.parametrize(
@@ -100,18 +93,12 @@ def test_what_an_expression_denies(expression, affirmed, denied):
     assert claims(expression) == (affirmed, denied)
 
 
-@pytest.mark.parametrize(
-    ("version", "checksum", "scores"),
-    [(1, "09ba0728559b", [-2.885, -1.408, 9.161]), (2, "bd537edfb2f9", [-0.895, -3.452, 11.548])],
-)
-def test_each_version_is_frozen(weigh, version, checksum, scores):
-    assert hashlib.sha256(WEIGHTS[version].read_bytes()).hexdigest()[:12] == checksum
+def test_it_is_frozen(weigh):
+    assert hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:12] == "bd537edfb2f9"
     messages = ["[the grey grump](dog3)", "[a grey cloud](dog4)", "[](dog5)"]
-    assert weigh(messages, "the grey dog5, not the cloud", version=version) == pytest.approx(scores, abs=1e-3)
+    assert weigh(messages, "the grey dog5, not the cloud") == pytest.approx([-0.895, -3.452, 11.548], abs=1e-3)
 
 
-def test_a_recording_is_matched_by_its_judges_version():
-    ours = {"corpus": "agos", "describe": "pronouns", "judge": "following-1"}
-    assert parts_of("following") == parts_of("following-2") != parts_of("following-1")
-    assert nearest_record("fast", ours, ["judge"])[2] == []
-    assert nearest_record("fast", ours | {"judge": "following"}, ["judge"])[2] == ["judge"]
+def test_the_first_version_says_what_to_do():
+    with pytest.raises(regnb.RegnbError, match="Score the table's choices again"):
+        regnb.evaluate(["always-it"], "sample", "following-1")

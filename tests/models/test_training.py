@@ -90,7 +90,7 @@ def test_the_shipped_adapters_are_small_and_never_saw_the_held_out_sets(agos, ph
     sizes = {folder.name: sum(path.stat().st_size for path in folder.iterdir()) for folder in SHIPPED.iterdir()}
     assert sizes["speaker"] + sizes["describer"] <= 20e6 and sum(sizes.values()) <= 50e6
     dialogues = agos.dialogues + photobook.dialogues
-    for role in sizes.keys() - {"best", "partner"}:  # which hold no LoRA weights, and have tests of their own
+    for role in sizes.keys() - {"partner"}:  # which holds no LoRA weights, and has tests of its own
         adapter = Adapter(SHIPPED / role)
         assert sorted({d.set for d in dialogues if adapter.has_seen(d)}) == adapter.card["sets"]
         assert not {"dogs", "test"} & set(adapter.card["sets"]) and len(adapter.card["revision"]) == 40

@@ -1,18 +1,8 @@
-"""The partner's chapters, live, as they stand and as a release had them. They share the partner's cache."""
-
-from pathlib import Path
+"""The partner's chapters, live. They share the partner's cache."""
 
 import papermill
-import pytest
 
 import regnb
-
-RELEASED = Path(__file__).parents[1] / "stored/notebooks-2"
-
-
-@pytest.fixture(params=["today", "released"])
-def chapters(request, notebooks):
-    return notebooks if request.param == "today" else RELEASED
 
 
 def execute(folder, name, home, **parameters):
@@ -21,13 +11,13 @@ def execute(folder, name, home, **parameters):
     return lambda table: regnb.read_results(home / "outputs" / name / f"{table}.jsonl")
 
 
-def test_hearing(chapters, tmp_path):
-    heard = execute(chapters, "hearing", tmp_path, corpus="sample", held_out="boats")("heard")
+def test_hearing(notebooks, tmp_path):
+    heard = execute(notebooks, "hearing", tmp_path, corpus="sample", held_out="boats")("heard")
     assert heard.query("target")["right"].mean() > 0.7
 
 
-def test_saying(chapters, tmp_path):
-    scores = execute(chapters, "saying", tmp_path, corpus="sample", held_out="houses", judge="none")("scores")
+def test_saying(notebooks, tmp_path):
+    scores = execute(notebooks, "saying", tmp_path, corpus="sample", held_out="houses", judge="none")("scores")
     assert {"detail", "pronoun"} <= set(scores["source"]) and scores["system"].nunique() == 3
 
 

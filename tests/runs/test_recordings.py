@@ -15,8 +15,8 @@ def test_other_weights_make_a_recording_stale_and_all_that_read_it(tmp_path, mon
     (results / "stamps.json").write_text("{}")
     (results / "recordings.yml").write_text(
         "data: {notebook: 01-data, parameters: {corpus: sample}, weights: [mine]}\n"
-        "it: {command: [compare, always-it, --corpus, sample, --judge, none, --output, '{output}'], needs: [data],"
-        " keep: [summary.jsonl]}\n"
+        "it: {command: [regnb, compare, always-it, --corpus, sample, --judge, none, --output, '{output}'],"
+        " needs: [data], keep: [summary.jsonl]}\n"
         "labels: {origin: made up}"
     )
     assert recordings.stale(results) == ["data", "it"]

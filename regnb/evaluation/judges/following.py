@@ -4,25 +4,18 @@ Nothing here knows a corpus. The only words that it lists are English function w
 """
 
 import json
-import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from scipy.special import softmax
 
-from regnb.corpus import is_bare
-from regnb.corpus.forms import claims
 from regnb.evaluation.judges import Judge, Question
+from regnb.evaluation.judges.english import claims, is_bare, signed_stems, stems_of
 from regnb.method.listener import Listener, name_of, picture_vectors, text_vectors
 from regnb.models.choice import Cues, weigh
-
-Stemmer = Callable[[str], set[str]]
-
-STEM = 5  # letters, so that "smiling" meets "smile"
-FUNCTION_WORDS = {"the", "a", "an", "one", "that", "this", "it", "with", "of", "and", "in", "on", "is", "to", "at", "s"}
 
 
 def pronoun_cues(question: Question) -> Cues:
@@ -31,9 +24,9 @@ def pronoun_cues(question: Question) -> Cues:
     return {"pronoun: mentioned last": last, "pronoun: mentioned lately": recent}
 
 
-def description_cues(question: Question, said: np.ndarray, pictures: np.ndarray, stemmer: Stemmer) -> Cues:
+def description_cues(question: Question, said: np.ndarray, pictures: np.ndarray) -> Cues:
     """`said` is the expression's unit vector, and `pictures` is [pictures in play, width]."""
-    stems, names = stemmer(question.expression), _names(question, stemmer)
+    stems, names = signed_stems(question.expression), _names(question)
     vocabularies = [set().union(*own) for own in names]
     # A word counts for less the more pictures have been called by it.
     worth = {stem: 1 / max(1, sum(stem in vocabulary for vocabulary in vocabularies)) for stem in stems}
@@ -48,7 +41,7 @@ def description_cues(question: Question, said: np.ndarray, pictures: np.ndarray,
         "overlap with a name": overlap,
         "part of a name": np.array([bool(stems) and any(stems <= name for name in own) for own in names], dtype=float),
         "mentioned last": _focus(question)[0] / (1 + len(stems)),
-        # Only version 2 weighs the rest. People take new words to mean a picture that has no name yet.
+        # People take new words to mean a picture that has no name yet.
         "fit, at any length": fit,
         "fit, if named": named * (fit - fit.max()),
         "has a name": named,
@@ -59,21 +52,15 @@ def description_cues(question: Question, said: np.ndarray, pictures: np.ndarray,
     }
 
 
-def stems_of(text: str) -> set[str]:
-    return {word.removesuffix("s")[:STEM] for word in re.findall(r"\w+", text.lower()) if word not in FUNCTION_WORDS}
-
-
-def signed_stems(text: str) -> set[str]:
-    """A denied word matches only where it was denied before: "no hat" is a name, but not one of the man in a hat."""
-    affirmed, denied = claims(text)
-    return stems_of(affirmed) | {f"not {stem}" for part in denied for stem in stems_of(part)}
-
-
-def _names(question: Question, stemmer: Stemmer) -> list[list[set[str]]]:
+def _names(question: Question) -> list[list[set[str]]]:
     """For each picture in play, the stems of each thing that it alone has been called."""
     names = defaultdict(list)
     for mention in question.earlier:
-        if len(mention.referents) == 1 and not is_bare(mention.expression) and (stems := stemmer(mention.expression)):
+        if (
+            len(mention.referents) == 1
+            and not is_bare(mention.expression)
+            and (stems := signed_stems(mention.expression))
+        ):
             names[mention.target].append(stems)
     return [names[picture] for picture in question.mention.context]
 
@@ -89,36 +76,35 @@ def _focus(question: Question) -> tuple[np.ndarray, np.ndarray]:
     return last, recent
 
 
-# Each is frozen. Other weights or cues are another judge, and need another version.
-WEIGHTS = {version: Path(__file__).parent / f"following-{version}.json" for version in (1, 2)}
-LATEST = max(WEIGHTS)
+# It is frozen. Other weights, cues or words are another judge, and need another version.
+NAME = "following-2"
+WEIGHTS = Path(__file__).with_name(f"{NAME}.json")
 SUREST = 0.999  # the most that a denial can rule a picture out
 
 
 class Following:
     """A picture's score is the weighted sum of its cues. `scripts/fit-judge.py` fitted the weights."""
 
-    def __init__(self, listener: Listener, version: int = LATEST) -> None:
-        self.listener, self.bare, self.version = listener, Judge(listener), version
-        self._weights = json.loads(WEIGHTS[version].read_bytes())["weights"]
+    def __init__(self, listener: Listener) -> None:
+        self.listener, self.bare = listener, Judge(listener)
+        self._weights = json.loads(WEIGHTS.read_bytes())["weights"]
 
     def __str__(self) -> str:
-        return f"following-{self.version},{name_of(self.listener)}"
+        return f"{NAME},{name_of(self.listener)}"
 
     def weigh(self, questions: Sequence[Question]) -> list[np.ndarray]:
-        """From version 2, what is denied is heard by itself, and counts against the pictures that it would find."""
-        scores = [weigh(self._weights, cues) for cues in cues_of(self.listener, questions, self.version)]
-        if self.version > 1:
-            denied = [(n, part) for n, question in enumerate(questions) for part in claims(question.expression)[1]]
-            heard = cues_of(self.listener, [replace(questions[n], expression=part) for n, part in denied])
-            for (n, _), cues in zip(denied, heard, strict=True):
-                scores[n] = scores[n] + np.log1p(-SUREST * softmax(weigh(self._weights, cues)))
+        """What is denied is heard by itself, and counts against the pictures that it would find."""
+        scores = [weigh(self._weights, cues) for cues in cues_of(self.listener, questions)]
+        denied = [(n, part) for n, question in enumerate(questions) for part in claims(question.expression)[1]]
+        heard = cues_of(self.listener, [replace(questions[n], expression=part) for n, part in denied])
+        for (n, _), cues in zip(denied, heard, strict=True):
+            scores[n] = scores[n] + np.log1p(-SUREST * softmax(weigh(self._weights, cues)))
         return scores
 
 
-def cues_of(listener: Listener, questions: Sequence[Question], version: int = LATEST) -> list[Cues]:
+def cues_of(listener: Listener, questions: Sequence[Question]) -> list[Cues]:
     """The cues of what each expression affirms."""
-    affirmed = {q.expression: claims(q.expression)[0] if version > 1 else q.expression for q in questions}
+    affirmed = {q.expression: claims(q.expression)[0] for q in questions}
     described = [question for question in questions if not is_bare(question.expression)]
     texts = text_vectors(listener, (affirmed[question.expression] for question in described))
     seen = picture_vectors(listener, (picture for question in described for picture in question.mention.context))
@@ -129,6 +115,6 @@ def cues_of(listener: Listener, questions: Sequence[Question], version: int = LA
         said, pictures = affirmed[question.expression], np.array([seen[p] for p in question.mention.context])
         if said != question.expression and not stems_of(said):  # it only denies
             return {"fit": np.zeros(len(pictures))}
-        return description_cues(question, texts[said], pictures, signed_stems if version > 1 else stems_of)
+        return description_cues(question, texts[said], pictures)
 
     return list(map(cues, questions))

@@ -8,15 +8,15 @@ from typing import Any
 from regnb.errors import RegnbError
 from regnb.evaluation import is_import, load_object
 from regnb.evaluation.judges import AnyJudge, Judge
-from regnb.evaluation.judges.following import LATEST, WEIGHTS, Following
+from regnb.evaluation.judges.following import NAME, Following
 from regnb.evaluation.stages import Stages
 from regnb.settings import JUDGES_DESCRIBER, JUDGES_LISTENER, Settings, is_served
 
-FOLLOWING = {f"following-{version}": version for version in WEIGHTS} | {"following": LATEST}
 # Each is a listener and what it knows of the dialogue through: a describer, or our own cues.
 # Any other name is a listener's, which hears the bare words.
 PARTS = {
-    **{name: (JUDGES_LISTENER, f"following-{version}") for name, version in FOLLOWING.items()},
+    "following": (JUDGES_LISTENER, NAME),
+    NAME: (JUDGES_LISTENER, NAME),
     "describing": (JUDGES_LISTENER, JUDGES_DESCRIBER),
     "bare": (JUDGES_LISTENER, "none"),
 }
@@ -30,9 +30,9 @@ def parts_of(judge: str | Path, describer: str | Path = "") -> tuple[str, str]:
     return listener, "none" if judge == "none" else str(describer or own)
 
 
-def pinned(settings: Mapping[str, Any], version: int = LATEST) -> dict[str, Any]:
+def pinned(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings with the following judge's version spelt out, as they are stored."""
-    return {**settings} | ({"judge": f"following-{version}"} if settings.get("judge") == "following" else {})
+    return {**settings} | ({"judge": NAME} if settings.get("judge") == "following" else {})
 
 
 def judge_of(stages: Stages) -> AnyJudge | None:
@@ -40,6 +40,8 @@ def judge_of(stages: Stages) -> AnyJudge | None:
     settings = stages.settings
     if settings.judge == "none":
         return None
+    if settings.judge == "following-1":
+        raise RegnbError("The judge following-1 is gone. Score the table's choices again with the default judge.")
     if is_import(settings.judge):
         return load_object(str(settings.judge), "weigh")
     if is_served(settings.judge):
@@ -52,6 +54,6 @@ def judge_of(stages: Stages) -> AnyJudge | None:
     shared = {name: getattr(settings, name) for name in SHARED}
     own = Settings(listener=listener, describer=describer, precision="float32", **shared)
     judging = replace(stages, settings=own, latest=stages.latest.setdefault("judge", {}))
-    if describer in FOLLOWING:
-        return Following(judging.listener(), FOLLOWING[describer])
+    if describer == NAME:
+        return Following(judging.listener())
     return Judge(judging.listener(), judging.describer())

@@ -1,4 +1,4 @@
-"""The systems that run our models: the four of Willemsen & Skantze (2024), the partner and `best`."""
+"""The systems that run our models: the four of Willemsen & Skantze (2024), and the partner."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -40,17 +40,6 @@ def heard_beams(stages: Stages, mentions: Sequence[Mention], greedy: bool) -> pd
     stages = stages.holding_out(mentions)
     candidates = generate(stages.speaker(), mentions, stages.settings.beam_width, greedy=greedy)
     return listen(stages.listener(), mentions, describe(stages.describer(), mentions, candidates))
-
-
-@dataclass(frozen=True)
-class Best:
-    stages: Stages
-
-    def choose(self, corpus: Corpus, mentions: Sequence[Mention]) -> pd.DataFrame:
-        from regnb.legacy.best.choice import select_best  # loads the tagger
-        from regnb.legacy.best.pool import best_pool
-
-        return select_best(best_pool(self.stages.listener(), corpus, mentions))
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from regnb.evaluation import is_import, load_object, with_method
 from regnb.evaluation.stages import Stages
 from regnb.evaluation.systems import Entrant, System, Variant, Written, by_system, players, released
 from regnb.evaluation.systems.controls import Always, Echo, LastName, LongCaption, OtherPicture, shuffled_history
-from regnb.evaluation.systems.models import AsPartner, Best, Guided, Likeliest
+from regnb.evaluation.systems.models import AsPartner, Guided, Likeliest
 from regnb.records.mentions import look_up
 from regnb.records.outputs import read_expressions
 from regnb.settings import is_served, suggestion
@@ -35,7 +35,6 @@ NAMED: dict[str, Callable[[Stages], Entrant]] = {
     "human": lambda stages: Entrant(players(stages.corpus)),
     "partner": _guided(AsPartner),
     "partner-told": _guided(partial(AsPartner, told=True)),
-    "best": _guided(Best),
     "greedy": _likeliest,
     "top-1": lambda stages: _likeliest(stages, stages.settings.beam_width),
     "max-disc": _guided(Guided, "max-disc"),

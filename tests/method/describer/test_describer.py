@@ -3,12 +3,12 @@ from dataclasses import replace
 import pytest
 import torch
 import transformers
+from speed.plain import PlainGuide
 
 import regnb
 from regnb import LocalDescriber
 from regnb.method.describer import PronounsOnly, training_samples
 from regnb.models.adapters import shipped_adapter
-from regnb.runs.speed.plain import PlainGuide
 
 
 def test_batched_descriptions_are_those_of_plain_generate(tiny_describer, tiny_listener, sample):

@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
+from speed.plain import PlainGuide
 
 import regnb
 from regnb.method.listener.local import LISTENER
-from regnb.runs.speed.plain import PlainGuide
 
 
 def test_logits_are_siglips_own_but_for_its_bias(sample, tiny_describer):

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 import torch
 from PIL import Image
+from speed.plain import PlainSpeaker
 
 import regnb
 from regnb import LocalDescriber, LocalSpeaker, RegnbError, support_examples
@@ -10,7 +11,6 @@ from regnb.corpus.forms import FORMS, form
 from regnb.method.speaker import prompts
 from regnb.method.speaker.local import SPEAKER
 from regnb.models.adapters import SHIPPED
-from regnb.runs.speed.plain import PlainSpeaker
 
 
 def test_the_sample_format_of_appendix_d(write_corpus):

@@ -2,12 +2,12 @@
 
 import platform
 import re
+import resource
 import sys
 import time
 from pathlib import Path
 from typing import Any
 
-import psutil
 import torch
 
 
@@ -30,10 +30,6 @@ class Meter:
 
 
 def peak_gb() -> float:
-    if sys.platform == "win32":
-        return psutil.Process().memory_info().peak_wset / 1e9
-    import resource  # Windows has none
-
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak / 1e9 if sys.platform == "darwin" else peak * 1024 / 1e9
 

@@ -17,8 +17,8 @@ from regnb.method.speaker.local import SPEAKER, LocalSpeaker, train_speaker
 from regnb.method.speaker.prompts import support_examples
 from regnb.models import SPEAKER_RECIPE
 from regnb.models.adapters import SHIPPED
-from regnb.runs.speed.meter import Meter
-from regnb.runs.speed.plain import PlainGuide, PlainSpeaker
+from speed.meter import Meter
+from speed.plain import PlainGuide, PlainSpeaker
 
 ONE_EPOCH = replace(SPEAKER_RECIPE, epochs=1)
 

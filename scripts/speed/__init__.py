@@ -1,0 +1,1 @@
+"""The parts of benchmark-speed.py: the jobs, their meter, and the plain loop."""
