@@ -46,3 +46,7 @@ dependencies:
   - flask>=3
   - markdown-it-py
   - waitress
+  # The book's menus and styles are made for these versions of its theme, which conda-forge lacks.
+  - pip:
+      - pydata-sphinx-theme==0.17.1
+      - sphinx-book-theme==1.3.0
