@@ -14,6 +14,10 @@ from filelock import FileLock
 from regnb.errors import RegnbError
 
 
+class Private(bytes):
+    """The content of a file that only its owner may read."""
+
+
 def draft_of(path: Path) -> Path:
     """A name beside `path` that no other run, on any machine, will pick."""
     return path.with_name(f".{path.name}.{uuid4().hex}.part")
@@ -85,6 +89,7 @@ def write_files(contents: Mapping[Path, bytes], moves: Mapping[Path, Path] | Non
         for path, content in contents.items():
             with writing(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
+                drafts[path].touch(0o600 if isinstance(content, Private) else 0o666)
                 drafts[path].write_bytes(content)
         with ExitStack() as undo:
             for path, aside in (moves or {}).items():

@@ -68,6 +68,22 @@ class Folder:
             self._aside = aside
             logger.warning("To make room for this run, %s moved to %s.", ", ".join(sorted(old)), aside)
 
+    def amend(self, contents: Mapping[str, bytes]) -> None:
+        """Replace files in place, and keep no copy. One that the user had edited still counts as edited."""
+        with alone_at(self.path / LIST):
+            listed = self._listed()
+            for name in filter(self._holds, contents):
+                if listed.files.get(name) == hashlib.sha256((self.path / name).read_bytes()).hexdigest():
+                    listed.files[name] = hashlib.sha256(contents[name]).hexdigest()
+            files = {**contents, LIST: listed.model_dump_json().encode()} if listed.run else contents
+            write_files({self.path / name: content for name, content in files.items()})
+
+    def earlier(self) -> list[Path]:
+        """The folders into which its files have been moved."""
+        home = self.path.resolve()
+        near = [*home.glob("*-earlier-*"), *home.parent.glob("*-earlier-*")]
+        return sorted(path for path in near if path.is_dir() and path.name.rpartition("-earlier-")[0] == home.name)
+
     def _listed(self) -> _Listed:
         """Without a sound list, no file counts as this run's own."""
         try:

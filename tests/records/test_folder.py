@@ -79,3 +79,14 @@ def test_only_listed_files_inside_the_folder_move(tmp_path):
 def test_checking_leaves_no_trace(tmp_path):
     Folder(tmp_path / "new/out", 1).check(["a"])
     assert not held(tmp_path)
+
+
+def test_amending_keeps_no_copy_and_remembers_what_the_user_edited(tmp_path):
+    folder = Folder(tmp_path / "out[1]")
+    folder.write({"ours.csv": b"first", "edited.csv": b"first"})
+    (folder.path / "edited.csv").write_bytes(b"the user's")
+    folder.amend({"ours.csv": b"amended", "edited.csv": b"the user's, amended"})
+    assert folder.earlier() == []
+    folder.write({"ours.csv": b"second", "edited.csv": b"second"})
+    [earlier] = folder.earlier()
+    assert {path.name: path.read_bytes() for path in earlier.iterdir()} == {"edited.csv": b"the user's, amended"}
