@@ -17,6 +17,24 @@ DENIAL = re.compile(
 )
 
 
+# Whole phrases, since "the good one" and "hello kitty" describe something.
+SMALL_TALK = re.compile(
+    r"""\b(?:(?:hi+|hiya|hello+|hey+|howdy|greetings|yo|welcome)(?:\ (?:there|again|partner|friend|everyone|all))?
+        | (?:good\ )?(?:morning|afternoon|evening)(?=\ ?[!,])|good\ (?:morning|afternoon|evening|day|luck)
+        | how(?:\ are|\ r)\ (?:you|u)(?:\ doing)?(?:\ today)?|how'?s\ it\ going|what'?s\ up|nice\ to\ meet\ you
+        | (?:(?:are\ )?you\ |i'?m\ |i\ am\ )?ready|(?:are\ you|is\ anyone|anyone)\ there|here\ we\ go
+        | (?:let'?s|shall\ we)\ (?:go|start|begin|play)|next(?:\ one)?
+        | thanks?(?:\ you)?|thx|sorry|oops|ok(?:ay)?|alright|yes|yay|lol|ha(?:ha)+|hm+|um+
+        | well\ done|(?:good|great|nice)(?:\ (?:job|work))?|cool|awesome|perfect|correct)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def is_small_talk(message: str) -> bool:
+    """Whether a message holds nothing but greetings, thanks and the like."""
+    return not re.search(r"\w", SMALL_TALK.sub("", message.replace("’", "'")))
+
+
 def form(expression: str) -> str:
     """One of `FORMS`: "the white curly dog", "it", "the black one" or "that one"."""
     words = re.findall(r"\w+", expression.lower())

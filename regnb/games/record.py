@@ -1,6 +1,7 @@
 """The record of games, which is a table with a row for each trial, and the files and page that show it."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import matplotlib.pyplot as plt
 import pandas as pd
 
 from regnb.corpus import Picture
+from regnb.corpus.forms import is_small_talk
 from regnb.corpus.marks import Mark, write_id, write_marks
 from regnb.games.game import Game
 from regnb.metrics.comparison import intervals
@@ -30,11 +32,12 @@ def trials_of(game: Game, name: str, players: dict[str, str]) -> pd.DataFrame:
     for place, trial in enumerate(game.trials[: game.place]):
         actions, [matcher] = game.actions_in(place), players.keys() - {trial.director}
         said = [action.text for action in actions if action.side == trial.director]
+        described = list(dropwhile(is_small_talk, said)) or said
         rows.append(
             {"game": name, "board": game.board.name, "director": players[trial.director], "matcher": players[matcher]}
             | {"round": trial.round, "trial": place + 1, "target": trial.target.id, "pick": actions[-1].pick or ""}
-            | {"accuracy": float(actions[-1].pick == trial.target.id), "words": len(" ".join(said).split())}
-            | {"questions": len(said) - 1, "expression": said[0], "failure": actions[-1].failure}
+            | {"accuracy": float(actions[-1].pick == trial.target.id), "words": len(" ".join(described).split())}
+            | {"questions": len(described) - 1, "expression": described[0], "failure": actions[-1].failure}
             | {"actions": [{"side": a.side, "text": a.text, "seconds": a.seconds} for a in actions]}
             | {"pictures": [picture.id for picture in game.board.pictures], FORMAT: VERSION}
         )
@@ -60,12 +63,13 @@ def names_by_round(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def as_corpus(trials: pd.DataFrame) -> pd.DataFrame:
-    """Our marked table. A trial's first message is its mention, and each of its rows has the target and the pick."""
+    """Our marked table. A trial's first description is its mention, and each of its rows has the target and the pick."""
     rows = []
     for trial in trials.to_dict("records"):
         first, *rest = trial["actions"]
+        mention = next(action for action in trial["actions"][::2] if action["text"] == trial["expression"])
         for action in [first, *(action for action in rest if action["text"])]:
-            marks = [Mark(0, len(action["text"]), (trial["target"],))] if action is first and action["text"] else []
+            marks = [Mark(0, len(action["text"]), (trial["target"],))] if action is mention and action["text"] else []
             rows.append(
                 {"dialogue": trial["game"], "set": trial["board"], "round": trial["round"], "speaker": action["side"]}
                 | {"text": write_marks(action["text"], marks), "context": "|".join(map(write_id, trial["pictures"]))}

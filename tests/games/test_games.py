@@ -11,6 +11,7 @@ from regnb.cli import main
 from regnb.games import by_round
 from regnb.games.boards import load_boards
 from regnb.games.game import QUESTIONS, Game, Seat
+from regnb.games.record import as_corpus, trials_of
 
 TABLE = """dialogue,speaker,round,text,context
 one,A,1,[a red thing](red),red|green|blue
@@ -185,3 +186,19 @@ def test_photobooks_boards(photobook):
     boards = load_boards("photobook:dev", None, chains=True)
     assert [len(board.pictures) for board in boards] == [4] * 15 and sum(not board.chains for board in boards) == 3
     assert len(load_boards("photobook:test", None, chains=False)) == 24
+
+
+@pytest.mark.parametrize(
+    ("first", "expression"),
+    [
+        *((greeting, "the dark one") for greeting in ("hi", "Hello there, how are you?", "ok, let’s go :)", "Thanks!")),
+        *((words, words) for words in ("hello kitty", "the good one", "hi, the red one", "evening")),
+    ],
+)
+def test_a_greeting_is_not_the_pictures_expression(first, expression, board):
+    game = Game(*load_boards(None, board), rounds=1)
+    for reply in (Reply(first), Reply("Which?"), Reply("the dark one"), Reply(pick="1")):
+        game.act(reply)
+    trials = trials_of(game, "game1", {"A": "person", "B": "partner"})
+    marked = [text for text in as_corpus(trials)["text"] if text.startswith("[")]
+    assert list(trials["expression"]) == [expression] and marked == [f"[{expression}]({trials['target'][0]})"]
