@@ -63,7 +63,7 @@ def names_by_round(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def as_corpus(trials: pd.DataFrame) -> pd.DataFrame:
-    """Our marked table. A trial's first description is its mention, and each of its rows has the target and the pick."""
+    """Our marked table. A trial's first description is its mention, and each row has the target and the pick."""
     rows = []
     for trial in trials.to_dict("records"):
         first, *rest = trial["actions"]
