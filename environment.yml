@@ -24,6 +24,7 @@ dependencies:
   - sentencepiece
   - protobuf
   # data, scores and sweeps
+  - cairosvg>=2.7
   - filelock
   - nltk
   - openpyxl

@@ -1,13 +1,26 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+MAX_CAUSE = 300
+
 
 class RegnbError(Exception):
     """A problem that the user can mend. The message names the place and the cause."""
 
 
-class OverBudget(RegnbError):
-    """A service would be sent more tokens than the user allows, so whatever asked must stop."""
+class ServiceError(RegnbError):
+    """A service is down or refuses, so whatever asked must stop. Nothing that follows from this is a result."""
+
+
+class OverBudget(ServiceError):
+    """A service would be sent more tokens than the user allows."""
+
+
+def cause_of(error: BaseException) -> str:
+    """One short line, whatever someone else's code has raised."""
+    cause = str(error) if isinstance(error, RegnbError) else f"{type(error).__name__}: {error}"
+    line = " ".join(cause.encode(errors="replace").decode().split())
+    return line if len(line) <= MAX_CAUSE else f"{line[:MAX_CAUSE]}…"
 
 
 @contextmanager

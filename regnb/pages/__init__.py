@@ -27,7 +27,6 @@ def jpeg(picture: Picture, pixels: int) -> bytes:
     """The picture, at most `pixels` wide and high, and without its metadata."""
     image, buffer = picture.open(small=True), io.BytesIO()
     image.thumbnail((pixels, pixels))
-    image.info.clear()
     image.save(buffer, "JPEG", quality=85)
     return buffer.getvalue()
 
