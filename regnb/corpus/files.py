@@ -15,9 +15,8 @@ import yaml
 from regnb.errors import RegnbError
 
 MAX_BYTES = 200_000_000
-UNCOMPUTED = "#FORMULA!"
-"""Stands for a workbook's formula that has no stored result."""
 SURROGATE = re.compile("[\ud800-\udfff]")
+BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"
 
 
 def data_folder() -> Path:
@@ -27,8 +26,13 @@ def data_folder() -> Path:
 
 def tidy(typed: str) -> str:
     """Make equal what looks equal: macOS decomposes accents, and pasted text brings unseen spaces."""
-    spaced = unicodedata.normalize("NFC", typed).replace("\N{NO-BREAK SPACE}", " ")
-    return spaced.strip().strip("\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}").strip()
+    spaced = unicodedata.normalize("NFC", mended(typed)).replace("\N{NO-BREAK SPACE}", " ")
+    return spaced.strip(BLANKS)
+
+
+def mended(text: str) -> str:
+    """Half of a character, such as a cut emoji, becomes U+FFFD, since no model or page takes it."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace") if SURROGATE.search(text) else text
 
 
 def read_text(path: Path) -> str:
@@ -41,25 +45,34 @@ def read_text(path: Path) -> str:
         raise RegnbError(f"{path}, row {row}: the text is not UTF-8. Save the file again as UTF-8.") from error
 
 
+def read_json(path: Path) -> Any:
+    return parse_json(read_text(path), str(path))
+
+
+def parse_json(text: str, where: str, numbers: Callable[[str], Any] = float) -> Any:
+    """NaN, which Python writes for a missing value, is None."""
+    try:
+        return json.loads(text, parse_float=numbers, parse_constant=_constant, object_pairs_hook=_once)
+    except RecursionError:
+        raise RegnbError(f"{where}: the JSON is nested too deeply.") from None
+    except json.JSONDecodeError as error:
+        raise RegnbError(f"{where}: not JSON ({error.msg}).") from None
+    except ValueError as error:
+        raise RegnbError(f"{where}: {error}.") from None
+
+
 def read_json_lines(path: Path, numbers: Callable[[str], Any] = float) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object of a JSON Lines file with its row number. NaN, which Python writes for a missing value, is None."""
-    decoder = json.JSONDecoder(
-        parse_float=numbers, parse_constant=lambda name: None if name == "NaN" else float(name), object_pairs_hook=_once
-    )
+    """Each object of a JSON Lines file with its row number."""
     for row, line in enumerate(read_text(path).split("\n"), start=1):
         if not line.strip():
             continue
-        try:
-            record = decoder.decode(line)
-        except json.JSONDecodeError as error:
-            raise RegnbError(f"{path}, row {row}: not JSON Lines ({error.msg}).") from error
-        except (ValueError, RecursionError) as error:
-            raise RegnbError(f"{path}, row {row}: {error}.") from error
-        if not isinstance(record, dict):
+        if not isinstance(record := parse_json(line, f"{path}, row {row}", numbers), dict):
             raise RegnbError(f"{path}, row {row}: expected one JSON object a line.")
-        if "\\ud" in line.lower() and (half := SURROGATE.search(json.dumps(record, ensure_ascii=False))):
-            raise RegnbError(f"{path}, row {row}: {half[0]!a} is half of a character, such as a cut emoji. Delete it.")
         yield row, record
+
+
+def _constant(name: str) -> float | None:
+    return None if name == "NaN" else float(name)
 
 
 def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -94,6 +107,6 @@ def read_yaml(path: Path) -> Any:
         return yaml.load(text, _Loader)
     except RegnbError as error:
         raise RegnbError(f"{path}, {error}.") from None
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, RecursionError) as error:
         cause = " ".join(str(error).split())
         raise RegnbError(f"{path}: not YAML. Put quotation marks round text that holds a colon: {cause}") from error

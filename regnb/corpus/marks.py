@@ -57,6 +57,9 @@ def read_marks(marked: str, known: Container[str] = ()) -> tuple[str, list[Mark]
     if broken := UNOPENED.search(typed) or next((found for found in _suspects(typed) if found[1] in known), None):
         shown = typed[max(0, broken.end() - 40) : broken.end()]
         raise RegnbError(f"the mark ending {shown!r} lacks a bracket; write it as [words](id)")
+    if stray := [start for start in opened if links and start < links[-1][0] and not _is_a_frown(tokens, start)]:
+        shown = "".join(tokens[stray[0] : stray[0] + 40])
+        raise RegnbError(f"the bracket at {shown!r} is never closed; close it, delete it or write it as &lbrack;")
     places = [0, *accumulate(map(bool, tokens))]
     marks = [Mark(places[start], places[end], ids, description) for start, end, ids, description in sorted(links)]
     return "".join(MEANINGS.get(token, token) for token in tokens), marks
@@ -112,6 +115,10 @@ def _joined(tokens: list[str], marks: list[Mark]) -> str:
     for end, closing in reversed(unclosed):
         before[end].append(closing)
     return "".join("".join(brackets) + token for brackets, token in zip(before, [*tokens, ""], strict=True))
+
+
+def _is_a_frown(tokens: list[str], place: int) -> bool:
+    return "".join(tokens[max(0, place - 2) : place]).endswith((":", ":-", "="))
 
 
 def _suspects(text: str) -> Iterator[re.Match[str]]:

@@ -17,7 +17,8 @@ import openpyxl
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
 from openpyxl.utils.escape import unescape
 
-from regnb.corpus.files import MAX_BYTES, UNCOMPUTED
+from regnb.corpus.cells import UNCOMPUTED
+from regnb.corpus.files import MAX_BYTES, mended
 from regnb.errors import RegnbError
 
 
@@ -78,15 +79,13 @@ def _layout(sheet: Any) -> tuple[dict[int, list[tuple[int, int]]], dict[int, lis
 
 def _text(value: object) -> str:
     if isinstance(value, str):  # Excel writes a carriage return as _x000D_, and may write an emoji as two halves
-        return unescape(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\r\n", "\n")
+        return mended(unescape(value)).replace("\r\n", "\n")
     if isinstance(value, timedelta) and not value.microseconds:  # what Excel makes of 25:2:1
         return f"{value.days * 24 + value.seconds // 3600}:{value.seconds // 60 % 60:02}:{value.seconds % 60:02}"
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 SEPARATORS = ",;\t"
-# A spreadsheet runs a cell that starts like this. One more apostrophe in front keeps it text.
-FORMULA = re.compile(r"^(?='*\s*[=+\-@])")
 REMEDY = 'Put the whole cell in quotation marks, and write each one inside it as "".'
 
 
@@ -102,7 +101,7 @@ def split_rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, lis
     try:
         for row, cells in enumerate(reader, start=1):
             typed, start = "".join(lines[start : reader.line_num]).removesuffix("\n"), reader.line_num
-            if '"' in typed and (not well_formed.fullmatch(typed) or _fused(typed, separator, len(cells))):
+            if '"' in typed and (not well_formed.fullmatch(typed) or looks_fused(typed, separator, len(cells))):
                 pieces = typed.split(separator)
                 left_open = any(piece.startswith('"') and piece.count('"') == 1 for piece in pieces)
                 if left_open or "\n" in typed or len(pieces) != len(cells):
@@ -118,12 +117,7 @@ def split_rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, lis
         raise RegnbError(f"{path}, row {row + 1}: {error}. Is a quotation mark left open?") from error
 
 
-def unguarded(cell: str) -> str:
-    """A cell without the apostrophe that keeps it from being a formula."""
-    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
-
-
-def _fused(typed: str, separator: str, width: int) -> bool:
+def looks_fused(typed: str, separator: str, width: int) -> bool:
     """Whether a quoted cell ends on a line that is a whole row itself. In prose, a space follows a comma."""
     first, *others = (len(re.findall(f"{separator}(?! )", line)) for line in typed.split("\n"))
     return bool(others) and first > 0 and others[-1] >= width - 1

@@ -9,20 +9,17 @@ from itertools import dropwhile, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from regnb.corpus.files import MAX_BYTES, UNCOMPUTED, read_json_lines, read_text, tidy
+from regnb.corpus.cells import FAULTS, Fault, read_cell, unguarded
+from regnb.corpus.files import MAX_BYTES, SURROGATE, read_json_lines, read_text, tidy
 from regnb.corpus.marks import ESCAPES
 from regnb.corpus.names import column_name, read_header, whole
-from regnb.corpus.rows import SEPARATORS, split_rows, unguarded
+from regnb.corpus.rows import SEPARATORS, split_rows
 from regnb.errors import RegnbError
 
 HEADER_WITHIN = 20
 FRAME = Path("DataFrame")
 """What messages call a pandas table."""
 WORKBOOKS, OTHER_WORKBOOKS = (".xlsx", ".xlsm"), (".xls", ".xlsb", ".ods", ".numbers")
-FAULTS = {UNCOMPUTED: "a formula that was never computed"} | {
-    code: f"the spreadsheet error {code}"
-    for code in ("#DIV/0!", "#ERROR!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!", "#CALC!")
-}
 PROSE = ("dialogue", "speaker", "text", "task", "system", "expression", "description")
 """In other columns, a list is read as ids."""
 
@@ -144,6 +141,8 @@ def _records(path: Path, required: Sequence[str]) -> Iterator[Line]:
     for row, record in read_json_lines(path, numbers=str):
         header = headers.setdefault(tuple(record), list(record))
         lines.append(Line(Place(row), header, list(map(_cell, record.values(), header))))
+        if half := SURROGATE.search("".join(lines[-1].cells)):
+            raise RegnbError(f"{path}, row {row}: {half[0]!a} is half of a character, such as a cut emoji. Delete it.")
     if not _is_header([name for header in headers for name in header], required):
         raise RegnbError(f"{path}: no row has the columns {', '.join(required)}.")
     return (line for line in lines if any(map(str.strip, line.cells)))
@@ -170,9 +169,9 @@ def _under_headers(sheet: str, rows: Rows, required: Sequence[str]) -> Iterator[
     header, top = list[str](), None
     for number, cells in dropwhile(lambda row: not _is_header(row[1], required), rows):
         if _is_header(cells, required):
-            header, top = list(map(unguarded, cells)), Place(number, sheet)
+            header, top = list(map(read_cell, cells)), Place(number, sheet)
         elif any(map(tidy, cells)):
-            yield Line(Place(number, sheet), header, list(map(unguarded, cells)), top)
+            yield Line(Place(number, sheet), header, list(map(read_cell, cells)), top)
 
 
 def _named(
@@ -184,16 +183,8 @@ def _named(
         if (typed := tuple(line.header)) not in headers:
             headers[typed] = read_header(typed, required, optional, f"{path}, row {line.header_place or line.place}")
         cells = {name: tidy(cell) for name, cell in zip(headers[typed], line.cells, strict=False) if name}
-        causes = [
-            f"the {name} cell holds {FAULTS[cells[name]]}. Type it again, with an apostrophe before any =, + or -"
-            for name in known
-            if cells.get(name) in FAULTS
-        ]
-        if _Nested in map(type, line.cells):
-            nested = (name for name, cell in zip(headers[typed], line.cells, strict=True) if isinstance(cell, _Nested))
-            causes += [
-                f"the {name} cell holds a list or an object. Make it one text" for name in nested if name in known
-            ]
+        read = [(name, cell) for name, cell in zip(headers[typed], line.cells, strict=False) if name in known]
+        causes = [cause for name, cell in read if (cause := _unfit(name, cell))]
         if kind not in WORKBOOKS and any(map(tidy, line.cells[len(typed) :])):
             causes.append("more cells than columns. Quote text that holds the separator")
         elif not any(cells.values()) and kind in WORKBOOKS:
@@ -207,6 +198,12 @@ def _named(
             raise RegnbError(f"{path}, row {line.place}: {causes[0]}.")
         else:
             problems += [f"{path}, row {line.place}: {cause}." for cause in causes]
+
+
+def _unfit(name: str, cell: str) -> str:
+    if isinstance(cell, Fault):
+        return f"the {name} cell holds {FAULTS[tidy(cell)]}. Type it again, with an apostrophe before any =, + or -"
+    return f"the {name} cell holds a list or an object. Make it one text" if isinstance(cell, _Nested) else ""
 
 
 class _Seams:

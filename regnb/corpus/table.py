@@ -1,5 +1,6 @@
 """The user's own corpus: a table of messages beside a folder of pictures."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -60,6 +61,8 @@ class _Folder:
         return tuple(self.by_id[name] for name in dict.fromkeys(among(name, self.by_id) for name in ids))
 
     def lack(self, name: str) -> str:
+        if len(parts := re.split(r"\s*[;,\s]\s*", name.strip(";,"))) > 1 and parts[0] in self.by_id:
+            return f"there is no picture {name[:80]!r} in {self.path}; separate ids with |, as in {'|'.join(parts[:2])}"
         nearest = self._hints.nearest(name, self.by_id)
         hint = f"; the nearest id is {write_id(nearest)!r}" if nearest else ""
         return f"there is no picture {name!r} in {self.path}" + hint

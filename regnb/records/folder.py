@@ -108,6 +108,6 @@ class Folder:
             return self._aside
         home = self.path.resolve()
         # A container's mounted folder, or a home folder, has no room beside it.
-        beside = home if home.is_mount() or not os.access(home.parent, os.W_OK) else home.parent
+        beside = home if os.path.ismount(home) or not os.access(home.parent, os.W_OK) else home.parent
         places = (beside / f"{home.name}-earlier-{number}" for number in count(1))
         return next(path for path in places if not path.exists())

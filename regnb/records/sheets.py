@@ -10,9 +10,10 @@ from pathlib import Path
 import pandas as pd
 
 from regnb.corpus import Corpus
+from regnb.corpus.cells import write_cell
 from regnb.corpus.files import tidy
 from regnb.corpus.names import column_name, whole
-from regnb.corpus.rows import FORMULA
+from regnb.corpus.rows import looks_fused
 from regnb.corpus.sheets import read_lines
 from regnb.corpus.table import REQUIRED
 from regnb.errors import RegnbError
@@ -28,7 +29,11 @@ SETTABLE = re.compile("(?![«»ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų]
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """The table without its index, in which no text can be taken for a formula."""
-    return table.map(_inert).rename(columns=_inert).to_csv(index=False, float_format="%.6g").encode()
+    cells = table.map(write_cell).rename(columns=write_cell)
+    rows = cells.to_csv(index=False, float_format="%.6g", lineterminator="\r\n").split("\r\n")
+    # A cell's second line must not pass for a row of its own.
+    rows = [row.replace("\n", "_x000A_") if looks_fused(row, ",", len(table.columns)) else row for row in rows]
+    return "\n".join(rows).encode()
 
 
 def latex_bytes(table: pd.DataFrame) -> bytes:
@@ -39,10 +44,6 @@ def latex_bytes(table: pd.DataFrame) -> bytes:
     for label, *cells in table.itertuples(name=None):
         lines.append(_row([*(label if levels > 1 else [label]), *cells], levels, "t"))
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""]).encode()
-
-
-def _inert(cell: object) -> object:
-    return FORMULA.sub("'", cell) if isinstance(cell, str) else cell
 
 
 def _row(cells: Iterable[object], labels: int, edge: str) -> str:

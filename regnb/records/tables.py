@@ -1,17 +1,20 @@
 """Result tables: JSON Lines, whose first line says what the table is and what produced it."""
 
 import json
+import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 from regnb.corpus.files import read_json_lines
 from regnb.errors import RegnbError
 from regnb.records.atomic import write_own
+from regnb.records.secrets import without_secrets
 
 FORMAT, VERSION = "regnb-table", 1
 SIGN = re.compile(rf'.*"format": ?"{FORMAT}"'.encode())
@@ -53,10 +56,24 @@ def _flat(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def results_bytes(table: pd.DataFrame, origin: str, settings: Mapping[str, Any] | None) -> bytes:
-    header = {"format": FORMAT, "version": VERSION, "origin": origin, "settings": dict(settings or {})}
+    header = {"format": FORMAT, "version": VERSION, "origin": origin, "settings": without_secrets(dict(settings or {}))}
     header |= {"columns": list(table.columns), "rows": len(table)}
-    rows = table.to_json(orient="records", lines=True, force_ascii=False, double_precision=6) if len(table) else ""
-    return f"{json.dumps(header, default=str)}\n{rows}".encode()
+    lines = [json.dumps(header, default=str)]
+    for row in table.to_dict("records"):
+        lines.append(json.dumps(_plain(row), ensure_ascii=False, separators=(",", ":"), default=str))
+    return "".join(f"{line}\n" for line in lines).encode(errors="backslashreplace")  # as JSON spells half an emoji
+
+
+def _plain(value: Any) -> Any:
+    """As JSON can hold it, with six decimals."""
+    value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    if isinstance(value, dict):
+        return {str(name): _plain(each) for name, each in value.items()}
+    if isinstance(value, list | tuple | set):
+        return list(map(_plain, value))
+    if isinstance(value, float):
+        return round(value, 6) if math.isfinite(value) else None
+    return value
 
 
 def read_results(path: str | Path) -> pd.DataFrame:

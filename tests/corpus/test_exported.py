@@ -4,13 +4,9 @@ import json
 
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import regnb
 from regnb import RegnbError, load_corpus
-from regnb.corpus.sheets import read_lines
-from regnb.records.sheets import csv_bytes
 
 CHAT = "dialogue,speaker,text\n1,A,[it](dog3)\n1,B,[it](dog4)\n"
 
@@ -73,9 +69,19 @@ def test_an_ordinary_link_is_text_unless_a_picture_has_its_name(write_corpus):
     assert texts(corpus) == [*links, "it"] and len(corpus.targets) == 1
 
 
-@given(cell=st.text("'=+-@ a", max_size=5))
-def test_our_formula_escape_is_removed_again(tmp_path_factory, cell):
-    path = tmp_path_factory.getbasetemp() / "escaped.csv"
-    path.write_bytes(csv_bytes(pd.DataFrame({"id": ["1"], f"{cell}x": [cell]})))
-    [line] = read_lines(path, ["id"])
-    assert (line.header[1], line.cells[1]) == (f"{cell}x", cell)
+def test_ids_with_another_separator_get_a_hint(write_corpus):
+    with pytest.raises(RegnbError, match=r"separate ids with \|, as in dog3\|dog4"):
+        load_corpus(write_corpus("dialogue,speaker,text,context\n1,A,[it](dog3),dog3;dog4"))
+
+
+def test_the_users_own_numbers_and_errors_are_exported_as_typed(write_corpus, tmp_path):
+    corpus = load_corpus(write_corpus("dialogue,speaker,text,a,b,c,d,e\n1,A,[it](dog3),-3,+1.5e-3,-,#N/A,-3+A1"))
+    regnb.export_choices(regnb.human(corpus.targets), corpus, tmp_path / "rows.csv")
+    assert (tmp_path / "rows.csv").read_text().splitlines()[1] == "1,A,[it](dog3),-3,+1.5e-3,-,#N/A,'-3+A1,it"
+
+
+@pytest.mark.parametrize("depth", [900, 100_000])
+def test_deeply_nested_json_gets_a_short_error(write_corpus, depth):
+    row = '{"dialogue": 1, "speaker": "A", "text": %s}' % ("[" * depth + "]" * depth)
+    with pytest.raises(RegnbError, match="row 1: the (JSON is nested too deeply|text cell holds a list)"):
+        load_corpus(write_corpus(row, name="chat.jsonl"))

@@ -33,9 +33,9 @@ def test_marks(marked, text, marks):
     assert read_marks(marked) == (text, marks)
 
 
-@pytest.mark.parametrize("marked", ["[it](dog3", "[it]()", "[it](a||b)", "[it](a (1)"])
+@pytest.mark.parametrize("marked", ["[it](dog3", "[it]()", "[it](a||b)", "[it](a (1)", "[the red one [door](a)"])
 def test_broken_marks(marked):
-    with pytest.raises(RegnbError, match="the mark"):
+    with pytest.raises(RegnbError, match="the (mark|bracket)"):
         read_marks(marked)
 
 

@@ -90,3 +90,10 @@ def test_amending_keeps_no_copy_and_remembers_what_the_user_edited(tmp_path):
     folder.write({"ours.csv": b"second", "edited.csv": b"second"})
     [earlier] = folder.earlier()
     assert {path.name: path.read_bytes() for path in earlier.iterdir()} == {"edited.csv": b"the user's, amended"}
+
+
+def test_a_run_is_set_aside_where_pathlib_cannot_tell_a_mount(tmp_path, monkeypatch):
+    monkeypatch.delattr(Path, "is_mount")  # on Windows it raises, before Python 3.12
+    Folder(tmp_path / "out", 1).write({"a": b"old"})
+    Folder(tmp_path / "out", 2).write({"a": b"new"})
+    assert (tmp_path / "out-earlier-1/a").read_bytes() == b"old"

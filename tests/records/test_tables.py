@@ -28,7 +28,7 @@ def test_version_1_opens_whole_and_is_written_the_same(tmp_path):
     [
         (VERSION_1.replace('"version": 1', '"version": 2'), "Upgrade regnb"),
         (VERSION_1[: VERSION_1.index('{"mention":"NA"')], "cut short"),
-        (VERSION_1[:-9], "row 3: not JSON Lines"),
+        (VERSION_1[:-9], "row 3: not JSON"),
         (VERSION_1.replace(', "rows": 2', ""), "row 1: rows: Field required"),
         ("", "not the header"),
     ],
