@@ -23,7 +23,7 @@ import regnb
 from regnb.corpus import SAMPLE, Corpus
 from regnb.corpus.photobook.chains import read_chains
 from regnb.partner.measures import Replaying
-from regnb.partner.parts import shared_parts
+from regnb.partner.models.parts import shared_parts
 
 
 def report(label: str, calls: Iterable[Callable[[], object]]) -> None:

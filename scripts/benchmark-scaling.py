@@ -106,7 +106,7 @@ def best_pool_of_emoji(folder: Path, emoji: int) -> Work:
 def mark_one_message(folder: Path, characters: int) -> Work:
     """With the partner's real models. The message is new to the cache, and its few names are not."""
     from regnb.partner.marking import mark_table  # loads torch
-    from regnb.partner.parts import shared_parts
+    from regnb.partner.models.parts import shared_parts
 
     def work(text: str, name: str) -> Work:
         table = write(folder / f"{name}.csv", "dialogue,speaker,text", [f"1,A,{text}"])

@@ -16,10 +16,10 @@ from statistics import fmean
 import regnb
 from regnb import games
 from regnb.partner import hear_corpus, span_f1
-from regnb.partner.cards import read_cards
 from regnb.partner.english import content
-from regnb.partner.finder import Act
-from regnb.partner.parts import shared_parts
+from regnb.partner.models.cards import read_cards
+from regnb.partner.models.finder import Act
+from regnb.partner.models.parts import shared_parts
 
 CASES = Path(__file__).parent / "cases"
 ACTS = {"rejection": {Act.WRONG, Act.NO}, "confirmation": {Act.YES}, "puzzled": {Act.PUZZLED}}

@@ -12,10 +12,10 @@ from pathlib import Path
 import pandas as pd
 
 from regnb.corpus.photobook.chains import read_chains, without_doubtful
-from regnb.partner.details import Sight
 from regnb.partner.english import content, with_article
-from regnb.partner.parts import Parts
-from regnb.partner.proposers import describing
+from regnb.partner.models.parts import Parts
+from regnb.partner.saying.candidates import describing
+from regnb.partner.saying.details import Sight
 from regnb.partner.training.saying import VERDICTS, first_slots
 from regnb.partner.training.staging import Stage
 

@@ -7,7 +7,7 @@ python scripts/train-partner.py ship [CARD...]       into regnb/adapters/partner
 import sys
 from pathlib import Path
 
-from regnb.partner.cards import SHIPPED
+from regnb.partner.models.cards import SHIPPED
 from regnb.partner.training import Shipped
 
 DEV = Path("outputs/partner-dev")

@@ -18,7 +18,7 @@ def train(args: argparse.Namespace) -> Report:
     from regnb.models.adapters import Adapter
 
     if args.stage == "partner":
-        from regnb.partner.parts import shared_parts
+        from regnb.partner.models.parts import shared_parts
         from regnb.partner.training import train_partner
 
         corpus = load_corpus(args.corpus, args.pictures).without(*split_names(args.held_out))

@@ -120,9 +120,9 @@ class Stages:
 
     def partner(self, told: bool = False) -> "Replaying":
         """It keeps its own models, except for those that the settings change."""
-        from regnb.partner.experience import Experience
         from regnb.partner.measures import Replaying
-        from regnb.partner.parts import shared_parts
+        from regnb.partner.memory.experience import Experience
+        from regnb.partner.models.parts import shared_parts
 
         settings = self.settings
         speaker: Any = settings.partner_speaker or (

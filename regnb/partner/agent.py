@@ -19,17 +19,17 @@ from regnb.corpus.pictures import read_pictures
 from regnb.corpus.table import MAX_CHARACTERS
 from regnb.errors import RegnbError
 from regnb.partner.conversation import Conversation
-from regnb.partner.details import Sight
 from regnb.partner.english import content
-from regnb.partner.events import Outcome
-from regnb.partner.experience import Experience
-from regnb.partner.finder import Span
-from regnb.partner.hearing import Hearer, Reference
-from regnb.partner.memory import Memory, View
-from regnb.partner.parts import Parts, shared_parts
-from regnb.partner.reading import Links
-from regnb.partner.saving import File, Saved
-from regnb.partner.saying import choose
+from regnb.partner.hearing.hearer import Hearer, Reference
+from regnb.partner.hearing.reading import Links
+from regnb.partner.memory.events import Outcome
+from regnb.partner.memory.experience import Experience
+from regnb.partner.memory.saving import File, Saved
+from regnb.partner.memory.state import Memory, View
+from regnb.partner.models.finder import Span
+from regnb.partner.models.parts import Parts, shared_parts
+from regnb.partner.saying.choice import choose
+from regnb.partner.saying.details import Sight
 from regnb.partner.turns import direct, match
 from regnb.records.cache import Cache
 

@@ -9,15 +9,15 @@ import pandas as pd
 
 from regnb.corpus import Corpus, Dialogue, Picture
 from regnb.corpus.marks import Mark, write_id, write_marks
-from regnb.partner.details import Sight
-from regnb.partner.events import Event, Mentioned, Said, Shown
-from regnb.partner.experience import Experience
-from regnb.partner.finder import Act, Found, Span
-from regnb.partner.hearing import Hearer, Reference
-from regnb.partner.memory import Memory
-from regnb.partner.parts import Parts
-from regnb.partner.proposers import Slot
-from regnb.partner.reading import Links, find, read
+from regnb.partner.hearing.hearer import Hearer, Reference
+from regnb.partner.hearing.reading import Links, find, read
+from regnb.partner.memory.events import Event, Mentioned, Said, Shown
+from regnb.partner.memory.experience import Experience
+from regnb.partner.memory.state import Memory
+from regnb.partner.models.finder import Act, Found, Span
+from regnb.partner.models.parts import Parts
+from regnb.partner.saying.candidates import Slot
+from regnb.partner.saying.details import Sight
 
 
 @dataclass

@@ -15,9 +15,9 @@ from regnb.corpus.names import column_name, whole
 from regnb.corpus.table import MAX_MARKED
 from regnb.errors import RegnbError
 from regnb.partner.conversation import Conversation, Turn, joining, turns
-from regnb.partner.experience import Experience
-from regnb.partner.hearing import Reference
-from regnb.partner.parts import Parts
+from regnb.partner.hearing.hearer import Reference
+from regnb.partner.memory.experience import Experience
+from regnb.partner.models.parts import Parts
 from regnb.progress import progress
 from regnb.records.atomic import check_writable, write_keeping
 from regnb.records.sheets import as_typed, with_added

@@ -9,14 +9,14 @@ from typing import Any
 import pandas as pd
 
 from regnb.corpus import Candidate, Corpus, Dialogue, Mention, Picture
-from regnb.partner.cards import refuse_seen
 from regnb.partner.conversation import joining, turns
-from regnb.partner.experience import Experience
-from regnb.partner.finder import Span
-from regnb.partner.hearing import Reference
-from regnb.partner.parts import Parts, shared_parts
-from regnb.partner.proposers import Slot
-from regnb.partner.saying import choose, ranked
+from regnb.partner.hearing.hearer import Reference
+from regnb.partner.memory.experience import Experience
+from regnb.partner.models.cards import refuse_seen
+from regnb.partner.models.finder import Span
+from regnb.partner.models.parts import Parts, shared_parts
+from regnb.partner.saying.candidates import Slot
+from regnb.partner.saying.choice import choose, ranked
 from regnb.progress import progress
 
 

@@ -9,12 +9,12 @@ from regnb.corpus import Picture, Reply
 from regnb.partner import english
 from regnb.partner.conversation import Conversation
 from regnb.partner.english import content, plain
-from regnb.partner.events import Answered, Asked, Event, Mentioned, Picked, Rejected, Said
-from regnb.partner.finder import Act, Found, Span
-from regnb.partner.looking import Ask
-from regnb.partner.proposers import Slot
-from regnb.partner.reading import question_in, read, whole_description
-from regnb.partner.saying import choose
+from regnb.partner.hearing.reading import question_in, read, whole_description
+from regnb.partner.memory.events import Answered, Asked, Event, Mentioned, Picked, Rejected, Said
+from regnb.partner.models.finder import Act, Found, Span
+from regnb.partner.models.looking import Ask
+from regnb.partner.saying.candidates import Slot
+from regnb.partner.saying.choice import choose
 
 QUESTIONS = 2
 CERTAIN = 0.7  # the speaker's chance of yes, or of no, from which we say so

@@ -6,8 +6,8 @@ import regnb
 from regnb.cli import main
 from regnb.partner import hear_corpus
 from regnb.partner.english import content
-from regnb.partner.experience import Experience
-from regnb.partner.saying import table
+from regnb.partner.memory.experience import Experience
+from regnb.partner.saying.choice import table
 
 HEADER = "dialogue,speaker,text,pick,director,matcher,regnb game\n"
 

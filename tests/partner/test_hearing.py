@@ -4,10 +4,10 @@ import pytest
 
 import regnb
 from regnb.partner import hear_corpus, span_f1
-from regnb.partner.cards import SHIPPED, has_seen
-from regnb.partner.finder import INSIDE, ONE, OUTSIDE, PIECE, best_tags
-from regnb.partner.memory import KEPT
-from regnb.partner.parts import shared_parts
+from regnb.partner.memory.state import KEPT
+from regnb.partner.models.cards import SHIPPED, has_seen
+from regnb.partner.models.finder import INSIDE, ONE, OUTSIDE, PIECE, best_tags
+from regnb.partner.models.parts import shared_parts
 
 
 def heard(partner, text):

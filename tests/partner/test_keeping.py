@@ -14,7 +14,7 @@ from PIL import Image
 import regnb
 from regnb import RegnbError
 from regnb.cli import main
-from regnb.partner.cards import SHIPPED
+from regnb.partner.models.cards import SHIPPED
 
 STORED = Path(__file__).parents[1] / "stored"
 IDS = st.sampled_from(["house1", "house2", "boat1", "boat4"])

@@ -5,7 +5,7 @@ import pytest
 
 import regnb
 from regnb.cli import main
-from regnb.partner.hearing import Reference
+from regnb.partner.hearing.hearer import Reference
 from regnb.partner.marking import _marked, _placeable
 
 RAW = """Dialogue;speaker;text;note

@@ -5,10 +5,10 @@ import pytest
 import regnb
 from regnb.corpus import Candidate
 from regnb.evaluation.stages import Stages
-from regnb.partner.details import _captioned
 from regnb.partner.english import content, with_article
-from regnb.partner.parts import shared_parts
-from regnb.partner.shortener import Name
+from regnb.partner.models.parts import shared_parts
+from regnb.partner.saying.details import _captioned
+from regnb.partner.saying.shortener import Name
 
 LONG = "a small red boat with white sails floating on the blue sea"
 

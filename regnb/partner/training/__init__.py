@@ -14,11 +14,11 @@ from regnb.errors import RegnbError
 from regnb.method.listener import weights_of
 from regnb.models.checkpoint import Checkpoint
 from regnb.models.choice import Weights
-from regnb.partner.cards import write_card
 from regnb.partner.conversation import turns
-from regnb.partner.experience import Experience, uses_in
-from regnb.partner.finder import Tagger
-from regnb.partner.parts import NEUTRAL, Parts
+from regnb.partner.memory.experience import Experience, uses_in
+from regnb.partner.models.cards import write_card
+from regnb.partner.models.finder import Tagger
+from regnb.partner.models.parts import NEUTRAL, Parts
 from regnb.partner.training.finder import ENCODER, save_tagger, train_tagger
 from regnb.partner.training.hearing import (
     fit_cuts,

@@ -14,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from regnb.corpus import Corpus, Mention
 from regnb.partner.english import content
-from regnb.partner.finder import INSIDE, ONE, OUTSIDE, SEVERAL, TAGS, Act, Tagger
+from regnb.partner.models.finder import INSIDE, ONE, OUTSIDE, SEVERAL, TAGS, Act, Tagger
 from regnb.partner.training.made_up import UNKNOWN, Chat, Marked
 from regnb.progress import progress
 

@@ -10,13 +10,13 @@ from regnb.corpus.folds import spread
 from regnb.corpus.forms import claims
 from regnb.models.choice import Cues, Weights, fit, weigh
 from regnb.partner.conversation import Conversation
-from regnb.partner.cuts import cut_cues, joints
-from regnb.partner.details import Sight
 from regnb.partner.english import content, gloss, plain, undetermined
-from regnb.partner.finder import Found
-from regnb.partner.hearing import Hearer
-from regnb.partner.memory import Heard, Memory
-from regnb.partner.parts import Parts
+from regnb.partner.hearing.cuts import cut_cues, joints
+from regnb.partner.hearing.hearer import Hearer
+from regnb.partner.memory.state import Heard, Memory
+from regnb.partner.models.finder import Found
+from regnb.partner.models.parts import Parts
+from regnb.partner.saying.details import Sight
 from regnb.partner.training.staging import Script, Stage, Step, pictures_of, real, with_stranger
 from regnb.progress import progress
 

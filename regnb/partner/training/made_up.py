@@ -10,7 +10,7 @@ import yaml
 
 from regnb.corpus.phrases import tag
 from regnb.partner.english import content, phrases, undetermined
-from regnb.partner.finder import ONE, OUTSIDE, SEVERAL, Act
+from regnb.partner.models.finder import ONE, OUTSIDE, SEVERAL, Act
 
 LISTS = Path(__file__).parent / "made-up.yml"
 SHARES = {Act.PLAIN: 50, Act.CHAT: 13, Act.YES: 6, Act.NO: 5, Act.WRONG: 9, Act.PUZZLED: 9, Act.MORE: 8}

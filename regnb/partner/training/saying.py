@@ -14,15 +14,15 @@ from regnb.corpus.folds import spread
 from regnb.metrics import rouge_l
 from regnb.models.choice import Cues, Weights, fit
 from regnb.partner.conversation import Conversation
-from regnb.partner.details import Detail, Sight
 from regnb.partner.english import content
-from regnb.partner.events import Outcome
-from regnb.partner.experience import Experience
-from regnb.partner.hearing import Hearer
-from regnb.partner.memory import Memory
-from regnb.partner.parts import Parts
-from regnb.partner.proposers import Slot
-from regnb.partner.saying import Row, cues_of, table
+from regnb.partner.hearing.hearer import Hearer
+from regnb.partner.memory.events import Outcome
+from regnb.partner.memory.experience import Experience
+from regnb.partner.memory.state import Memory
+from regnb.partner.models.parts import Parts
+from regnb.partner.saying.candidates import Slot
+from regnb.partner.saying.choice import Row, cues_of, table
+from regnb.partner.saying.details import Detail, Sight
 from regnb.partner.training.hearing import played
 from regnb.partner.training.staging import Board, Script, Stage
 from regnb.progress import progress

@@ -11,11 +11,11 @@ import numpy as np
 from regnb.corpus import Corpus, Dialogue, Mention, Picture
 from regnb.partner.conversation import Turn, turns
 from regnb.partner.english import content, phrases, undetermined
-from regnb.partner.events import Asked, Event, Mentioned, Outcome, Said
-from regnb.partner.experience import Experience, Use
-from regnb.partner.finder import Act, Span
-from regnb.partner.memory import View
-from regnb.partner.parts import Parts
+from regnb.partner.memory.events import Asked, Event, Mentioned, Outcome, Said
+from regnb.partner.memory.experience import Experience, Use
+from regnb.partner.memory.state import View
+from regnb.partner.models.finder import Act, Span
+from regnb.partner.models.parts import Parts
 from regnb.partner.training.made_up import thing_in
 
 Board = tuple[Picture, ...]

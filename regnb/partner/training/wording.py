@@ -9,8 +9,8 @@ from regnb.corpus.folds import spread
 from regnb.models.choice import Weights, fit, indicators
 from regnb.partner.conversation import Turn
 from regnb.partner.english import content, plain
-from regnb.partner.pronouns import SEQUELS, sequel_cues
-from regnb.partner.shortener import Name
+from regnb.partner.saying.pronouns import SEQUELS, sequel_cues
+from regnb.partner.saying.shortener import Name
 from regnb.partner.training.staging import pictures_of
 
 DOMAINS = 3  # in which a word must come up, so that nothing is learned of one domain's pictures

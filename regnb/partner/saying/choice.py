@@ -10,8 +10,8 @@ from scipy.special import log_softmax, softmax
 from regnb.corpus import Picture
 from regnb.models.choice import Cues, stacked, weigh
 from regnb.partner.english import DETERMINED, content, gloss, split
-from regnb.partner.pronouns import plural_pronoun
-from regnb.partner.proposers import Proposal, Slot, describing, pointing, recalling, renaming
+from regnb.partner.saying.candidates import Proposal, Slot, describing, pointing, recalling, renaming
+from regnb.partner.saying.pronouns import plural_pronoun
 
 # A look takes seconds, so it waits until no candidate so far is found with this chance.
 LOOK, LOOK_CLOSER = 0.7, 0.5

@@ -11,13 +11,13 @@ import numpy as np
 from regnb.corpus import Picture
 from regnb.corpus.forms import claims
 from regnb.partner import english
-from regnb.partner.details import ORDER, Detail, Sight
 from regnb.partner.english import content, gloss, split, undetermined, with_article
-from regnb.partner.experience import SEVERAL
-from regnb.partner.hearing import Hearer
-from regnb.partner.memory import Heard, Miss
-from regnb.partner.pronouns import pronoun
-from regnb.partner.shortener import Form, Name
+from regnb.partner.hearing.hearer import Hearer
+from regnb.partner.memory.experience import SEVERAL
+from regnb.partner.memory.state import Heard, Miss
+from regnb.partner.saying.details import ORDER, Detail, Sight
+from regnb.partner.saying.pronouns import pronoun
+from regnb.partner.saying.shortener import Form, Name
 
 # Each candidate costs a pass of the listener, and each finalist a question about each rival.
 NAMES, FORMS, FINALISTS, JOINED, REMEMBERED, RIVALS = 3, 3, 6, 3, 3, 3

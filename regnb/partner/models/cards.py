@@ -11,7 +11,7 @@ from regnb.corpus import Dialogue
 from regnb.errors import RegnbError
 from regnb.records.atomic import write_files
 
-SHIPPED = Path(__file__).parents[1] / "adapters" / "partner"
+SHIPPED = Path(__file__).parents[2] / "adapters" / "partner"
 NAMES = ("finder", "cuts", "resolver", "pronouns", "words", "shortener", "ranker")
 VERSION = 2
 

@@ -8,8 +8,8 @@ from scipy.special import softmax
 from regnb.corpus.phrases import tag
 from regnb.models.choice import Cues, stacked, weigh
 from regnb.partner.english import DETERMINER, NEGATIVE, PREPOSITIONS, content, gloss, is_noun, split
-from regnb.partner.finder import Span
-from regnb.partner.parts import Parts
+from regnb.partner.models.finder import Span
+from regnb.partner.models.parts import Parts
 
 JOINT = re.compile(r"(?:,? (?:and|or|&|plus) |, | ?/ )(?!(?:it|he|she|they|but|\w+ing)\b)", re.I)
 MOST = 3  # joints, since each costs two passes of the listener

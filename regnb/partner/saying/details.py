@@ -22,8 +22,8 @@ from regnb.partner.english import (
     undetermined,
     with_article,
 )
-from regnb.partner.looking import Ask, Eyes
-from regnb.partner.parts import Parts
+from regnb.partner.models.looking import Ask, Eyes
+from regnb.partner.models.parts import Parts
 
 CAPTIONS = (
     ("Describe this photo in one short sentence.", "A photo of"),

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import softmax
 
 from regnb.corpus import Picture
-from regnb.partner.events import Said
+from regnb.partner.memory.events import Said
 
 UNSEEN = 0  # the place, in every belief, of a picture that the partner has never been shown
 KEPT = 12  # names for each picture, so that a long dialogue costs no more than a short one

@@ -17,10 +17,10 @@ from regnb.method.listener import Listener, listener_named, name_of, unit, weigh
 from regnb.method.listener.local import LocalListener
 from regnb.models.checkpoint import Checkpoint
 from regnb.models.choice import Weights
-from regnb.partner.cards import SHIPPED, Card, check_model, read_cards
-from regnb.partner.finder import Finder
-from regnb.partner.lexicon import Lexicon
-from regnb.partner.looking import SPEAKER, Eyes, Local, eyes_of
+from regnb.partner.models.cards import SHIPPED, Card, check_model, read_cards
+from regnb.partner.models.finder import Finder
+from regnb.partner.models.lexicon import Lexicon
+from regnb.partner.models.looking import SPEAKER, Eyes, Local, eyes_of
 from regnb.records.cache import Cache
 from regnb.settings import Settings
 

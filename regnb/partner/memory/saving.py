@@ -11,8 +11,8 @@ from pydantic import BaseModel, TypeAdapter
 from regnb.corpus import Picture
 from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
-from regnb.partner.events import KINDS, Event
-from regnb.partner.memory import View
+from regnb.partner.memory.events import KINDS, Event
+from regnb.partner.memory.state import View
 from regnb.records.atomic import write_own
 
 FORMAT, VERSION = "regnb-conversation", 1

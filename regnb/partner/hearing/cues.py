@@ -7,8 +7,8 @@ from scipy.special import softmax
 
 from regnb.models.choice import Cues
 from regnb.partner.english import OTHER, RELATIONAL, content
-from regnb.partner.experience import Experience
-from regnb.partner.memory import UNSEEN, Heard, Memory, Talk
+from regnb.partner.memory.experience import Experience
+from regnb.partner.memory.state import UNSEEN, Heard, Memory, Talk
 
 FLOOR = 0.02  # under a belief's logarithm, so that later words can overturn earlier ones
 

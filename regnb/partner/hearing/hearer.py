@@ -10,12 +10,12 @@ from scipy.special import softmax
 from regnb.corpus import Picture
 from regnb.corpus.forms import claims
 from regnb.models.choice import GIVEN, Cues, weigh
-from regnb.partner import events
-from regnb.partner.cues import by_setting, cues, fit
 from regnb.partner.english import COUNTS, OTHER, PLURAL, content, count, gloss, plain, split
-from regnb.partner.experience import Experience
-from regnb.partner.memory import RECENT, UNSEEN, Claim, Heard, Memory, Miss, Talk
-from regnb.partner.parts import Parts
+from regnb.partner.hearing.cues import by_setting, cues, fit
+from regnb.partner.memory import events
+from regnb.partner.memory.experience import Experience
+from regnb.partner.memory.state import RECENT, UNSEEN, Claim, Heard, Memory, Miss, Talk
+from regnb.partner.models.parts import Parts
 
 SURE = 16.0  # the log-odds of a link that is known
 GROUP_MARGIN = 2.5  # how far under the best picture's log-odds another of a group may lie

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from regnb.partner import english
-from regnb.partner.cuts import cut
 from regnb.partner.english import content, plain
-from regnb.partner.events import Answered, Confirmed, Event, Mentioned, Rejected, Said
-from regnb.partner.finder import Act, Found, Span
-from regnb.partner.hearing import Hearer
-from regnb.partner.memory import Memory, Talk
+from regnb.partner.hearing.cuts import cut
+from regnb.partner.hearing.hearer import Hearer
+from regnb.partner.memory.events import Answered, Confirmed, Event, Mentioned, Rejected, Said
+from regnb.partner.memory.state import Memory, Talk
+from regnb.partner.models.finder import Act, Found, Span
 
 BRIEF = 12  # words beside its mentions. In a discussion, a longer message is an argument and no correction
 

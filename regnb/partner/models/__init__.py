@@ -1,0 +1,1 @@
+"""The partner's models and fitted weights. They hold no conversation."""
