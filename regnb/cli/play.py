@@ -41,7 +41,7 @@ def play(args: argparse.Namespace) -> Report:
     name = digest(rules.model_dump(), hosting.players, experience, args.learn)[:8]
     plan = open_plan(Path(args.output or f"outputs/play/{name}").expanduser(), rules)
     with redirect_stdout(sys.stderr):  # a user's player may print
-        serve(plan, given, hosting, args.host, args.port)
+        serve(plan, given, hosting, args.host, args.port, args.address)
     return {"games": str(plan.folder)}
 
 

@@ -26,7 +26,7 @@ def serve(args: argparse.Namespace) -> Report:
     with needs_extra("study"):
         from regnb.study import Study, app
 
-    app.serve(Study(args.study), args.host, args.port)
+    app.serve(Study(args.study), args.host, args.port, args.address)
     return {"study": args.study}
 
 
@@ -61,6 +61,7 @@ def withdraw(args: argparse.Namespace) -> Report:
 def add_address(sub: argparse.ArgumentParser) -> None:
     sub.add_argument("--host", default="127.0.0.1", help="default: %(default)s, which only this machine can reach")
     sub.add_argument("--port", type=int, default=8000, help="default: %(default)s")
+    sub.add_argument("--address", metavar="URL", help="where participants reach it, behind a reverse proxy")
 
 
 def add_names(sub: argparse.ArgumentParser) -> None:

@@ -16,7 +16,8 @@ from regnb.errors import RegnbError
 from regnb.games.game import Board
 from regnb.pages import jpeg, templates_of
 from regnb.pages.visits import Texts, read_texts
-from regnb.pages.visits.site import Site, listen
+from regnb.pages.visits.server import listen, only_server
+from regnb.pages.visits.site import Site
 from regnb.play import Plan, views
 from regnb.play.hall import Hall, Hosting
 from regnb.play.store import RATINGS, Sitting, Store
@@ -29,16 +30,16 @@ STATIC, TEMPLATES = Path(__file__).parent / "static", templates_of("play", "page
 logger = logging.getLogger("regnb")
 
 
-def serve(plan: Plan, given: Sequence[Board], hosting: Hosting, host: str, port: int) -> None:
+def serve(plan: Plan, given: Sequence[Board], hosting: Hosting, host: str, port: int, address: str | None) -> None:
     """Serve until interrupted. The pages come at once, while this thread sees to the pictures and the models."""
     for picture in {picture for board in plan.boards.values() for picture in board.pictures} if plan.deal else ():
         if not Path(str(picture.path)).is_file():
             raise RegnbError(f"{picture.path} is missing. Copy the games' whole folder.")
     if texts := read_texts(plan.folder) if plan.rules.participants else None:
         hosting = replace(hosting, patience=60 * texts.settings.abandoned_after_minutes)
-    with closing(Store(plan)) as store, suppress(KeyboardInterrupt):
+    with only_server(plan.folder), closing(Store(plan)) as store, suppress(KeyboardInterrupt):
         hall = Hall(store, hosting)
-        threading.Thread(target=listen(create_app(store, hall, texts), host, port), daemon=True).start()
+        threading.Thread(target=listen(create_app(store, hall, texts), host, port, address), daemon=True).start()
         logger.info("The games are kept in %s.", plan.folder)
         hall.open(given)
         while hall.look():

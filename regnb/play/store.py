@@ -128,15 +128,11 @@ class Store(Visits[Sitting]):
     def _visit(self, *fields: Any) -> Sitting:
         sitting, rules = fields[0], self.plan.rules
         [[games]] = self._rows("SELECT count(*) FROM games WHERE sitting = ? AND finished", [sitting])
-        [[answered, trials]] = self._rows(
-            "SELECT total(side = ?), total(pick IS NOT NULL OR failure != '') "
-            "FROM games JOIN actions ON game = id WHERE sitting = ?",
-            [rules.sides[0], sitting],
-        )
+        moves = "SELECT count(*) FROM games JOIN actions ON game = id WHERE sitting = ? AND side = ?"
+        [[answered]] = self._rows(moves, [sitting, rules.sides[0]])
         played = games == rules.boards
         finished = played and (not rules.participants or bool(self.ratings(sitting)))
-        where = "the last questions" if played else f"picture {int(trials) + 1}"
-        standing = int(answered), finished, where, played
+        standing = answered, finished, played
         return Sitting(*fields + standing)
 
 

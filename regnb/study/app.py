@@ -8,7 +8,8 @@ from flask.typing import ResponseReturnValue
 
 from regnb.errors import RegnbError
 from regnb.pages.visits import read_texts
-from regnb.pages.visits.site import Site, listen
+from regnb.pages.visits.server import listen, only_server
+from regnb.pages.visits.site import Site
 from regnb.study.folder import PICTURES, STATIC, TEMPLATES, Study
 from regnb.study.plan import WORDINGS
 from regnb.study.store import Store
@@ -16,12 +17,12 @@ from regnb.study.store import Store
 NO_PICTURE = "A picture is missing, so this page cannot be answered. Your earlier answers are safe. Please tell us."
 
 
-def serve(study: Study, host: str, port: int) -> None:
+def serve(study: Study, host: str, port: int, address: str | None) -> None:
     """Serve until interrupted."""
     if lost := [name for name in study.plan.pictures if not (study.folder / PICTURES / name).is_file()]:
         raise RegnbError(f"{study.folder / PICTURES / lost[0]} is missing. Copy the study's whole folder.")
-    with closing(Store(study)) as store:
-        listen(create_app(study, store), host, port)()
+    with only_server(study.folder), closing(Store(study)) as store:
+        listen(create_app(study, store), host, port, address)()
 
 
 def create_app(study: Study, store: Store) -> Flask:

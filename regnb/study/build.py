@@ -15,9 +15,10 @@ from regnb.errors import RegnbError
 from regnb.method.pipeline import human, look_up
 from regnb.pages import jpeg
 from regnb.pages.visits import INSTRUCTIONS, default_texts
+from regnb.pages.visits.privacy import keep_private
 from regnb.pages.visits.store import alias
 from regnb.records.arguments import public
-from regnb.records.atomic import write_files
+from regnb.records.atomic import Private, write_files
 from regnb.records.mentions import with_columns
 from regnb.records.outputs import read_output
 from regnb.records.sheets import csv_bytes
@@ -150,4 +151,5 @@ def _write(folder: Path, plan: Plan, files: Mapping[Picture, str]) -> None:
     if plan.wording:
         texts[INSTRUCTIONS] += "\n" + read_text(DEFAULTS / "wording.md")
     contents |= {folder / name: text.encode() for name, text in texts.items()}
-    write_files(contents | {folder / PLAN: plan.model_dump_json().encode()})
+    write_files(contents | {folder / PLAN: Private(plan.model_dump_json().encode())})
+    keep_private(folder)

@@ -11,7 +11,8 @@ import pandas as pd
 
 from regnb.corpus.sheets import read_sheet
 from regnb.errors import RegnbError
-from regnb.records.atomic import write_files
+from regnb.pages.visits.privacy import PRIVATE, keep_private
+from regnb.records.atomic import Private, write_files
 from regnb.records.sheets import csv_bytes
 from regnb.records.tables import read_results, write_results
 from regnb.study.answers import Sitting, answers_table, pseudonyms
@@ -51,7 +52,7 @@ def _who(study: Study, sitting: Sitting) -> tuple[str, ...]:
     return tuple(pseudonyms(study, sitting).values())
 
 
-ANSWERS, PRIVATE = "answers.jsonl", "participants-private.csv"
+ANSWERS = "answers.jsonl"
 PAYROLL = [
     *("id", "study_id", "session_id", "participant", "sitting", "questionnaire"),
     *("answered", "finished", "failed_checks", "minutes", "link"),
@@ -76,7 +77,8 @@ def export_answers(study: Study, limesurvey: Sequence[Path] = ()) -> dict[str, A
     refuse_losses(study, sittings, study.folder / PRIVATE, payroll, [])
     settings = {"corpus": study.plan.corpus, "history": study.plan.history}
     write_results(table, path, origin="a study's participants", settings=settings)
-    write_files({path.with_suffix(".csv"): csv_bytes(table), study.folder / PRIVATE: csv_bytes(payroll)})
+    write_files({path.with_suffix(".csv"): csv_bytes(table), study.folder / PRIVATE: Private(csv_bytes(payroll))})
+    keep_private(study.folder)
     timed = payroll["minutes"][payroll["finished"].astype(bool)].dropna()
     counts = {"started": len(payroll), "finished": int(payroll["finished"].sum()), "answers": len(table)}
     return {"table": str(path)} | counts | {"minutes": float(timed.median()) if len(timed) else None}

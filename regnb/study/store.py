@@ -77,7 +77,7 @@ class Store(Visits[Progress]):
         sitting, _, code, *_ = fields
         [[answered]] = self._rows("SELECT count(*) FROM answers WHERE sitting = ?", [sitting])
         questionnaire = self._study.questionnaires[code]
-        standing = answered, answered == len(questionnaire.steps), f"page {answered + 1}", questionnaire
+        standing = answered, answered == len(questionnaire.steps), questionnaire
         return Progress(*fields + standing)
 
     def _fresh(self, person: str) -> list[Questionnaire]:

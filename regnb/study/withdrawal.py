@@ -5,16 +5,14 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from regnb.corpus.files import tidy
-from regnb.corpus.sheets import read_lines, read_sheet
+from regnb.corpus.sheets import read_sheet
 from regnb.errors import RegnbError
 from regnb.pages.visits.links import read_reference
+from regnb.pages.visits.privacy import PRIVATE, delete_drafts, without
 from regnb.records.atomic import write_files
-from regnb.records.tables import read_results, results_bytes
+from regnb.records.tables import read_results
 from regnb.study.answers import pseudonyms
-from regnb.study.export import ANSWERS, PRIVATE, WHO
+from regnb.study.export import ANSWERS, WHO
 from regnb.study.folder import Study
 from regnb.study.store import DATABASE, Store
 
@@ -39,7 +37,8 @@ def withdraw(study: Study, reference: str) -> dict[str, Any]:
             )
         theirs = {who for who in known if who[0] == participant}
         # The export goes first: if this is cut off, the database still knows the reference.
-        write_files({path: _without(path, participant) for path in exports})
+        write_files({path: without(path, "participant", [participant]) for path in exports})
+        delete_drafts(study.folder)
         if store:
             store.withdraw(int(stored[who].id) for who in theirs & stored.keys())
     if theirs - stored.keys():
@@ -50,14 +49,3 @@ def withdraw(study: Study, reference: str) -> dict[str, Any]:
 def _listed(path: Path) -> set[tuple[str, ...]]:
     rows = read_results(path).to_dict("records") if path.suffix == ".jsonl" else dict(read_sheet(path, WHO)).values()
     return {tuple(row[name] for name in WHO) for row in rows if all(map(row.get, WHO))}
-
-
-def _without(path: Path, participant: str) -> bytes:
-    if path.suffix == ".jsonl":
-        table = read_results(path)
-        return results_bytes(table[table["participant"] != participant], **table.attrs)
-    lines = list(read_lines(path, WHO))
-    if not lines:
-        return path.read_bytes()
-    rows = [lines[0].header, *(line.cells for line in lines if participant not in map(tidy, line.cells))]
-    return pd.DataFrame(rows).to_csv(index=False, header=False).encode()

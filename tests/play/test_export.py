@@ -97,7 +97,7 @@ def test_games_stored_in_version_1_open_and_go_on(stored, host):
     halfway = served.store.visits()[0]
     bo = served.person("cy")
     bo.address = f"game-{halfway.token}"
-    assert halfway.where == "picture 6" and [line["kind"] for line in bo.play()["lines"]].count("right") == 8
+    assert [line["kind"] for line in bo.play()["lines"]].count("right") == 8
 
 
 def test_a_newer_folder_is_refused(stored):

@@ -51,6 +51,7 @@ def test_no_page_names_a_source_a_mention_or_a_picture(app, study):
         client = app.test_client()
         sitting = agree(client, f"/?participant=p{person}")
         text = "".join([sitting, *finish(client, sitting)])
+        assert '<html lang="en" translate="no">' in text
         assert "<mark>" in text and not [word for word in [*hidden, study.plan.secret] if word in text]
 
 
@@ -114,12 +115,14 @@ def test_resuming_takes_the_browser_or_the_whole_link(app):
 def test_a_new_session_gets_a_new_set_once_the_last_is_finished_and_then_the_code(app):
     client, sittings = app.test_client(), []
     for session in "123":
-        assert ("already finished a questionnaire" in client.get(ANN + session).text) == bool(sittings)
+        welcome = client.get(ANN + session).text
+        assert ("already finished a question" in welcome) == ("Your completion code is" in welcome) == bool(sittings)
         sittings.append(agree(client, ANN + session))
         finish(client, sittings[-1])
     assert len(set(sittings)) == 3 and "/" + client.get(ANN + "4").location == sittings[-1]
     elsewhere = app.test_client().get(ANN + "4").text
     assert "already finished this study" in elsewhere and "I agree" not in elsewhere and "sitting-" not in elsewhere
+    assert "Your completion code is" in elsewhere and "app.prolific.com" in elsewhere
 
 
 def test_a_picture_that_has_gone_from_the_folder_blocks_the_answer(app, study, store):

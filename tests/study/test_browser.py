@@ -5,6 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pandas as pd
 import pytest
+from PIL import Image
 
 import regnb
 from regnb.cli import main
@@ -106,3 +107,19 @@ def test_dialogue_stays_text_in_the_page_and_the_csv(page, hostile, tmp_path, be
         page.get_by_text("Your completion code is").wait_for()
     assert list(exported(study)["expression"]) == ["<b>it</b>", "=HYPERLINK(1)"]
     assert list(pd.read_csv(study.folder / "answers.csv")["expression"]) == ["<b>it</b>", "'=HYPERLINK(1)"]
+
+
+def test_two_digits_choose_among_ten_pictures_or_more(page, tmp_path, bench):
+    (tmp_path / "pictures").mkdir()
+    for number in range(1, 13):
+        Image.new("RGB", (9, 9), (20 * number, 0, 0)).save(tmp_path / f"pictures/{number}.png")
+    context = "|".join(map(str, range(1, 13)))
+    (tmp_path / "chat.csv").write_text(f"dialogue,speaker,text,context\n1,A,[this](1),{context}")
+    corpus = regnb.load_corpus(tmp_path / "chat.csv")
+    with bench.running(build_study(regnb.human(corpus.targets), corpus, tmp_path / "study").folder) as (_, address):
+        page.goto(address)
+        with page.expect_navigation():
+            page.get_by_role("button", name="I agree").click()
+        for keys, number in ("12", 12), ("10", 10), ("13", 3):
+            page.keyboard.type(keys)
+            assert page.locator(":checked").get_attribute("aria-label") == f"Picture {number}"

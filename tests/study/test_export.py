@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
@@ -66,3 +67,16 @@ def test_a_users_own_column_or_file_stays(exported):
     refused(exported, "a column 'paid' of your own")
     path.write_text("my notes")
     refused(exported, "replaces only an export")
+
+
+@pytest.mark.parametrize("which", ["study", "exported"])
+def test_real_ids_and_secrets_are_the_owners_and_stay_out_of_git(which, request):
+    study = request.getfixturevalue(which)
+    Store(study).close()
+    export_answers(study)
+    private = {path.name for path in study.folder.iterdir() if not path.stat().st_mode & 0o077}
+    subprocess.run(["git", "init", "--quiet"], cwd=study.folder, check=True)
+    ignored = subprocess.check_output(["git", "ls-files", "-oi", "--exclude-standard"], cwd=study.folder, text=True)
+    assert private == set(ignored.split()) == {"study.json", "answers.sqlite", "participants-private.csv"}
+    with closing(sqlite3.connect(study.folder / "answers.sqlite")) as database:
+        assert database.execute("PRAGMA journal_mode").fetchone() == ("delete",)  # which is safe on a network disk

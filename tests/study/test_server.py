@@ -6,7 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPException
 
+import pytest
+
 from regnb.cli import main
+from regnb.pages.visits.server import listen
+from regnb.study.app import create_app
 from regnb.study.store import Store
 
 
@@ -40,3 +44,17 @@ def test_a_port_in_use(study, capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert main(["study", "serve", str(study.folder), "--port", str(taken.getsockname()[1])]) == 1
     assert "Choose another --port" in capsys.readouterr().err
+
+
+def test_a_second_server_on_a_folder_is_refused(study, bench, capsys):
+    with bench.running(study.folder):
+        assert main(["study", "serve", str(study.folder), "--port", "0"]) == 1
+    assert "Another server is running" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("address", "proxied"), [(None, 400), ("https://Lab.example/study/", 200)])
+def test_on_loopback_only_its_own_names_are_answered(study, store, address, proxied):
+    listen(app := create_app(study, store), "127.0.0.1", 0, address)
+    hosts = {"127.0.0.1:80": 200, "LOCALHOST:9000": 200, "[::1]:9000": 200, "lab.example": proxied}
+    hosts |= {"other.example": 400, "localhost.example": 400}
+    assert {host: app.test_client().get("/", headers={"Host": host}).status_code for host in hosts} == hosts

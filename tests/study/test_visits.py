@@ -73,18 +73,17 @@ def test_someone_in_another_browser_is_told_how_to_go_on_or_that_they_have_finis
         other.context.clear_cookies()
         other.goto(link)
         assert "already finished this study" in other.inner_text("main") and other.locator("button").count() == 0
+        assert "Your completion code is" in other.inner_text("main")
     assert stored(served, "mover") == [3]
 
 
-@pytest.mark.parametrize("answers", [1, 3])
-def test_someone_who_is_locked_out_sees_where_to_write_and_has_a_way_back(page, served, answers):
+def test_someone_who_is_locked_out_sees_where_to_write_and_has_a_way_back(page, served):
     page.set_viewport_size({"width": 375, "height": 553})
-    begin(page, served, f"lost{answers}")
-    for number in range(answers):
-        answer(page, number + 1)
-    page.get_by_text("Page 2 of" if answers == 1 else "Your completion code").wait_for()
+    begin(page, served, "lost")
+    answer(page, 1)
+    page.get_by_text("Page 2 of").wait_for()
     page.context.clear_cookies()
-    page.goto(link := f"{served.address}?participant=lost{answers}&STUDY_ID=one")
+    page.goto(link := f"{served.address}?participant=lost&STUDY_ID=one")
     expect(page.locator(".note").get_by_text("lab@example.org")).to_be_in_viewport(ratio=1)
     page.get_by_role("link", name="Instructions and contact").click()
     page.get_by_role("link", name="Back to the study").click()
@@ -141,53 +140,37 @@ def test_declining_in_a_second_tab_tells_the_truth(page, served):
     assert all(words in second.inner_text("main") for words in ("1 answer", "lab@example.org", sittings["doubter"]))
 
 
-def test_the_next_person_at_a_labs_browser_is_asked_and_must_consent(page, served):
+def test_the_next_person_at_a_labs_browser_finds_no_earlier_sitting(page, served):
     begin(page, served, "first")
     answer(page, 1)
     page.get_by_text("Page 2 of").wait_for()
-    for _ in range(2):
+    sittings = []
+    for offered in (0, 1):  # one with an id is never offered
         page.goto(served.address)
-        page.get_by_role("link", name="I am someone else").click()
+        assert page.locator("a[href^=sitting]").count() == offered
         page.get_by_role("button", name="I agree").click()
         page.get_by_text("Page 1 of").wait_for()
+        sittings.append(page.url)
     page.goto(served.address)
-    page.get_by_role("link", name="Yes, go on").first.click()
-    answer(page, 1)
-    page.get_by_text("Page 2 of").wait_for()
+    page.get_by_role("link", name="Yes, go on").click()
+    page.wait_for_url(sittings[1])
+    for number in (1, 2, 3):
+        answer(page, number)
+    page.get_by_text("Your completion code").wait_for()
+    page.goto(served.address)
+    assert "Your completion code" in page.inner_text("main") and "sitting-" not in page.content()
     page.goto(f"{served.address}?participant=first")
     page.get_by_text("Page 2 of").wait_for()
-    assert (stored(served, "first"), stored(served, "")[-2:]) == ([1], [0, 1])
+    assert (stored(served, "first"), stored(served, "")[-2:]) == ([1], [0, 3])
 
 
-def test_two_people_who_pause_at_one_browser_can_both_go_on(page, served):
-    page.goto(served.address)
-    page.get_by_role("button", name="I agree").click()
-    answer(page, 1)
-    page.get_by_text("Page 2 of").wait_for()
-    first = page.url
-    page.goto(served.address)
-    page.get_by_role("link", name="I am someone else").click()
-    page.get_by_role("button", name="I agree").click()
-    page.get_by_text("Page 1 of").wait_for()
-    for number, sitting in ((2, first), (1, page.url)):
-        page.goto(served.address)
-        page.locator(".note", has_text=f"is on page {number}").get_by_role("link", name="Yes, go on").click()
-        page.wait_for_url(sitting)
-
-
-@pytest.mark.parametrize("answers", [0, 3])
-def test_a_consent_tab_that_was_opened_earlier_leads_into_nobody_elses_sitting(page, served, answers):
+def test_a_consent_tab_that_was_opened_earlier_leads_into_nobody_elses_sitting(page, served):
     second = page.context.new_page()
     for tab in (second, page):
         tab.goto(served.address)
-    page.get_by_role("button", name="I agree").click()
-    for number in range(answers):
-        answer(page, number + 1)
-    page.get_by_text("Your completion code" if answers else "Page 1 of").wait_for()
-    second.get_by_role("button", name="I agree").click()
-    second.get_by_role("link", name="I am someone else").click()
-    second.get_by_role("button", name="I agree").click()
-    second.get_by_text("Page 1 of").wait_for()
+    for tab in (page, second):
+        tab.get_by_role("button", name="I agree").click()
+        tab.get_by_text("Page 1 of").wait_for()
     assert second.url != page.url
 
 

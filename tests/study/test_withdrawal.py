@@ -44,10 +44,10 @@ def test_what_is_left_is_what_an_export_would_write(exported, column):
 
 
 def test_a_payroll_that_a_spreadsheet_saved_keeps_its_own_column(exported):
-    table = payroll(exported).assign(paid=["007", "no", "a, b"])
+    table = payroll(exported).assign(paid=["007", "no", "'=a, b"])
     table.to_csv(exported.folder / PRIVATE, sep=";", encoding="utf-8-sig")
     withdraw(exported, table["sitting"]["p1"])
-    assert payroll(exported)["paid"].to_dict() == {"p0": "007", "p2": "a, b"}
+    assert payroll(exported)["paid"].to_dict() == {"p0": "007", "p2": "'=a, b"}
 
 
 def test_a_reference_never_passes_to_the_next_person(exported):

@@ -13,15 +13,20 @@ ID = re.compile(r"[\w.@+-]{0,100}")
 ASK = "Please tell the person who sent it to you."
 
 
-def personal_links(secret: str, address: str, names: Sequence[str]) -> dict[str, str]:
-    """A link for each name that opens that person's sitting in any browser. Nothing is stored."""
+def checked_address(address: str) -> str:
     if not re.fullmatch(r"https?://[^\s/?#][^\s?#]*", address):
         raise RegnbError(f"{address!r} is not the study's address, which is like https://example.org/study/.")
+    return address
+
+
+def personal_links(secret: str, address: str, names: Sequence[str]) -> dict[str, str]:
+    """A link for each name that opens that person's sitting in any browser. Nothing is stored."""
+    start = f"{checked_address(address).rstrip('/')}/?"
     people = {name: tidy(name).lower() for name in names}
     if faulty := [name for name, person in people.items() if not (person and ID.fullmatch(person))]:
         raise RegnbError(f"{faulty[0]!r} cannot be a name, which has up to 100 letters, digits and _.@+-.")
     return {
-        tidy(name): f"{address.rstrip('/')}/?" + urlencode({"participant": person, "personal": _key(secret, person)})
+        tidy(name): start + urlencode({"participant": person, "personal": _key(secret, person)})
         for name, person in people.items()
     }
 
@@ -37,8 +42,7 @@ def read_link(secret: str, query: str, browser: str) -> Visitor:
     person = ids["prolific_pid"] or ids["participant"]
     if (key := given.get("personal", "")) and not hmac.compare_digest(key.encode(), _key(secret, person).encode()):
         raise RegnbError(f"This personal link was cut short or changed. {ASK}")
-    after = int(given["after"]) if not person and re.fullmatch("[0-9]{1,9}", given.get("after", "")) else 0
-    return Visitor(browser, person, platform, ids["study_id"], ids["session_id"], after, proven=bool(key))
+    return Visitor(browser, person, platform, ids["study_id"], ids["session_id"], proven=bool(key))
 
 
 def read_reference(typed: str) -> str:

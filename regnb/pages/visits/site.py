@@ -1,4 +1,4 @@
-"""The pages before and after the task, and the server. An app adds `/sitting-<token>` and whatever that needs.
+"""The pages before and after the task. An app adds `/sitting-<token>` and whatever that needs.
 
 Every address is relative and at one depth, so an app works under any prefix behind a proxy.
 """
@@ -6,15 +6,12 @@ Every address is relative and at one depth, so an app works under any prefix beh
 import logging
 import re
 import secrets
-import socket
 import sqlite3
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Generic
 from urllib.parse import urlencode
 
 import jinja2
-import waitress
 from flask import Flask, Response, abort, after_this_request, redirect, request, send_from_directory
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
@@ -27,13 +24,12 @@ from regnb.pages.visits.store import AnyVisit, Visit, Visitor, Visits
 
 COOKIE, COOKIE_SECONDS = "regnb-browser", 90 * 24 * 3600
 RANDOM = re.compile(r"[0-9a-f]{32}")
+SHARED = STYLE.name, "numbers.js"
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",  # a sitting's address is its key
     "X-Content-Type-Options": "nosniff",
 }
-# Browsers open up to six connections each, and waitress's default of 100 would leave people waiting.
-LIMITS = {"connection_limit": 1000, "asyncore_use_poll": True, "max_request_body_size": 10_000}
 DECLINED = (
     "Nothing was stored. If you came from Prolific, please return your submission there. You can close this page."
 )
@@ -58,7 +54,7 @@ class Site(Generic[AnyVisit]):
 
         @app.get("/static/<path:filename>")
         def asset(filename: str) -> ResponseReturnValue:
-            return send_from_directory(STYLE.parent if filename == STYLE.name else static, filename)
+            return send_from_directory(STYLE.parent if filename in SHARED else static, filename)
 
         @app.errorhandler(HTTPException)
         def refuse(error: HTTPException) -> ResponseReturnValue:
@@ -100,15 +96,16 @@ class Site(Generic[AnyVisit]):
     def _arrival(self) -> tuple[Visitor, AnyVisit | None]:
         """Who has come, and the last sitting that may be theirs."""
         visitor = read_link(self._store.secret, request.query_string.decode(errors="replace"), _browser())
-        if not self._texts:
-            visitor = Visitor(visitor.browser, platform="local", after=visitor.after)
-        return visitor, next((visit for visit in self._store.earlier(visitor) if visit.sitting > visitor.after), None)
+        return visitor, self._store.latest(visitor)
 
     def _let_in(self) -> ResponseReturnValue:
-        visitor, earlier = self._arrival()
-        token = earlier.token if earlier else self._store.start(visitor, patience=0)
+        """`after` names a sitting that the visitor has left for a new one."""
+        visitor = Visitor(_browser(), platform="local")
+        latest = self._store.latest(visitor)
+        going_on = latest and latest.sitting > request.args.get("after", 0, type=int)
+        token = latest.token if latest and going_on else self._store.start(visitor, patience=0)
         _keep(visitor.browser)
-        return redirect(f"sitting-{token}" if token else "./", 303)
+        return redirect(f"sitting-{token}", 303)
 
     def _ask_consent(self, texts: Texts) -> None:
         app, store, page = self.app, self._store, self.page
@@ -116,8 +113,6 @@ class Site(Generic[AnyVisit]):
         @app.get("/")
         def welcome() -> ResponseReturnValue:
             visitor, earlier = self._arrival()
-            if earlier and not visitor.person:  # in a lab, the next person sits at the same browser
-                return page("whose.html", sittings=store.earlier(visitor))
             if token := store.find(visitor):
                 return redirect(f"sitting-{token}", 303)
             done = store.has_seen_all(visitor.person)
@@ -142,19 +137,6 @@ class Site(Generic[AnyVisit]):
             if token:
                 return page("about.html", back=f"sitting-{token}", reference=self.reference(self.opened(token)))
             return page("about.html", back="from" in request.args and f"./?{request.args['from']}", reference="")
-
-
-def listen(app: Flask, host: str, port: int) -> Callable[[], None]:
-    """Take the port, or any free one for 0. What comes back serves until it is interrupted."""
-    family, shown = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
-    try:
-        listening = socket.create_server((host, port), family=family, backlog=1000)
-    except (OSError, OverflowError) as error:
-        raise RegnbError(f"Cannot listen on {shown}:{port}: {error}. Choose another --port or --host.") from error
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever one request waits
-    server = waitress.create_server(app, sockets=[listening], **LIMITS)
-    logger.info("Serving at http://%s:%d/ until you press Ctrl-C.", shown, listening.getsockname()[1])
-    return server.run
 
 
 def _about() -> str:

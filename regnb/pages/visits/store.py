@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from regnb.errors import RegnbError
+from regnb.pages.visits.privacy import keep_private
 
 STUDY = "CREATE TABLE study (id TEXT NOT NULL)"
 SITTINGS = """CREATE TABLE sittings (
@@ -47,8 +48,6 @@ class Visitor:
     platform: str = "web"
     study_id: str = ""
     session_id: str = ""
-    after: int = 0
-    """The last sitting in this browser that the visitor said is someone else's."""
     proven: bool = False
     """Whether they came by their personal link."""
 
@@ -64,12 +63,8 @@ class Visit:
     platform: str
     study_id: str
     session_id: str
-    minutes: int
-    """Since it began."""
     answered: int
     finished: bool
-    where: str
-    """Such as "page 3"."""
 
 
 AnyVisit = TypeVar("AnyVisit", bound=Visit)
@@ -87,7 +82,9 @@ class Visits(ABC, Generic[AnyVisit]):
         self.path, self.secret, self.clock, self._lock = path, secret, clock, threading.RLock()
         try:
             self._database = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
-            self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+            keep_private(path.parent)
+            # A write-ahead log would be quicker, but it needs shared memory, which a network disk lacks.
+            self._database.executescript("PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA")
             with self._transaction() as database:
                 [version] = database.execute("PRAGMA user_version").fetchone()
                 if version > len(self.MIGRATIONS):
@@ -112,7 +109,7 @@ class Visits(ABC, Generic[AnyVisit]):
 
     @abstractmethod
     def _visit(self, *fields: Any) -> AnyVisit:
-        """From the fields of a `Visit` up to `minutes`."""
+        """From the fields of a `Visit` up to `session_id`."""
 
     def close(self) -> None:
         with self._lock:
@@ -125,14 +122,18 @@ class Visits(ABC, Generic[AnyVisit]):
         """The newest first."""
         with self._lock:
             rows = self._rows(f"SELECT * FROM sittings WHERE {condition} ORDER BY id DESC", values)
-            return [self._visit(*fields, int((self.clock() - started) / 60)) for *fields, _, started in rows]
+            return [self._visit(*fields) for *fields, _browser, _started in rows]
 
     def pseudonyms(self, visit: Visit) -> dict[str, str]:
         return pseudonyms(self.secret, visit.person, visit.platform, visit.task, str(visit.sitting))
 
-    def earlier(self, visitor: Visitor) -> list[AnyVisit]:
-        """The sittings under the visitor's id or, without one, in their browser. They may not be theirs to open."""
-        return self.visits("person = :person" if visitor.person else _IN_BROWSER, **asdict(visitor))
+    def latest(self, visitor: Visitor) -> AnyVisit | None:
+        """The last sitting under the visitor's id, which may not be theirs to open.
+
+        Without an id, it is their browser's last, if that has no id either. The earlier ones are other people's.
+        """
+        visits = self.visits("person = :person" if visitor.person else _IN_BROWSER, **asdict(visitor))
+        return visits[0] if visits and visits[0].person == visitor.person else None
 
     def find(self, visitor: Visitor) -> str | None:
         """The token of the visitor's sitting. Without an id, nothing says which is theirs."""
@@ -156,7 +157,7 @@ class Visits(ABC, Generic[AnyVisit]):
     def start(self, visitor: Visitor, patience: float, form: str = "") -> str | None:
         """The token of the visitor's sitting, begun now if need be.
 
-        It is None if no task is left for them, or they have no id and must first say whether a sitting is theirs.
+        It is None if no task is left for them, or their form has begun somebody's sitting already.
         A sitting that has been idle for `patience` seconds no longer holds its task.
         `form` is a random value in the consent form, by which a double click starts one sitting.
         """
@@ -165,10 +166,8 @@ class Visits(ABC, Generic[AnyVisit]):
         with self._transaction() as database:
             if found := self.find(visitor):
                 return found
-            if not visitor.person and (
-                others := self.visits(f"token = :token OR id > :after AND {_IN_BROWSER}", **values)
-            ):
-                return token if others[0].token == token and not others[0].answered else None
+            if begun := self.progress(token):
+                return None if begun.answered else token
             if not (task := self._neediest(visitor.person, patience)):
                 return None
             database.execute(
@@ -180,7 +179,7 @@ class Visits(ABC, Generic[AnyVisit]):
             return token
 
     def withdraw(self, sittings: Iterable[int]) -> None:
-        """Delete all but their numbers, from the file's unused space and its log too."""
+        """Delete all but their numbers, from the file's unused space too."""
         ids = [[sitting] for sitting in sittings]
         shared = "DELETE FROM browsers WHERE sitting = ?", "DELETE FROM sittings WHERE id = ?"
         try:
@@ -188,7 +187,7 @@ class Visits(ABC, Generic[AnyVisit]):
                 for statement in (*self.ERASING, *shared, "INSERT OR IGNORE INTO withdrawn VALUES (?)"):
                     database.executemany(statement, ids)
             with self._lock:
-                self._database.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+                self._database.execute("VACUUM")
         except sqlite3.Error as error:
             raise RegnbError(f"{self.path}: {error}.") from error
 

@@ -7,7 +7,7 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.altKey || event.metaKey || document.querySelector("dialog[open]")) return;
   const arrow = event.key.startsWith("Arrow") && event.target === document.body;
   const rating = wordings.find((wording) => wording.value[0] === event.key.toLowerCase());
-  const choice = arrow ? choices[0] : /^[1-9]$/.test(event.key) ? choices[event.key - 1] : rating;
+  const choice = choices[typedNumber(event, choices.length) - 1] ?? (arrow ? choices[0] : rating);
   if (choice) {
     event.preventDefault();
     choice.checked = true;
