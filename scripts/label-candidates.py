@@ -5,13 +5,13 @@ label-candidates.py read FOLDER
 """
 
 import json
-import runpy
 import sys
 from pathlib import Path
 
 import pandas as pd
 
 from regnb.corpus.photobook.chains import read_chains, without_doubtful
+from regnb.evaluation.reader.folder import sheet_bytes
 from regnb.partner.english import content, with_article
 from regnb.partner.models.parts import Parts
 from regnb.partner.saying.candidates import describing
@@ -32,11 +32,11 @@ Write answers.csv in this folder, with the columns item,wording,also. Its rows l
 
 
 def write(folder):
-    parts, items, sheet = Parts(), [], runpy.run_path(str(Path(__file__).parent / "blind-games.py"))["sheet"]
+    parts, items = Parts(), []
     sight = Sight(parts)
     for number, board in enumerate(Stage(parts, without_doubtful(read_chains("train"))).hardest_boards()):
         (own := Path(folder) / f"part{number // 3 + 1}").mkdir(parents=True, exist_ok=True)
-        sheet([picture.path for picture in board], own / f"board{number}.png")
+        (own / f"board{number}.png").write_bytes(sheet_bytes(board))
         slots = first_slots(parts, sight, board)
         offered = {(board.index(s.target), content(p.words)): p.words for s in slots for p in describing(s)}
         for place, details in enumerate(sight.details(board)):  # the doubted ones too, to measure the check

@@ -22,9 +22,10 @@ LAYERS = [
     {"situated"},
     {"partner"},
     {"pages"},
+    {"study"},
     {"evaluation"},
     {"games"},
-    {"study", "play"},
+    {"play"},
     {"runs"},
     {"cli", "__init__"},
 ]

@@ -133,6 +133,6 @@ def test_the_table_for_a_paper(compare, module, typeset, tmp_path):
     module(JUDGE.format(sign="+"))
     compare("[ours] v2=always-it", "*best=last-name", "a<b=always-the-one", judge="edited:Judge")
     latex = (tmp_path / "out/table.tex").read_text()
-    assert "ROUGE-L" in latex and "_" not in latex and r"1.00\\{[}1.00, 1.00]" in latex
+    assert "ROUGE-L" in latex and "_" not in latex and r"1.00\\{[}0.74, 1.00]" in latex
     assert all(f"\n{name} & 12 & " in latex for name in ("{[}ours] v2", "{*}best", r"a\textless{}b"))
     assert "Overfull" not in typeset(tmp_path / "out/table.tex")

@@ -62,8 +62,8 @@ speed:
             training-float32, pipeline-float32, beam-int8, --output, "{output}"]
 speed-fast: {command: [python, scripts/benchmark-speed.py, pipeline, pipeline-fast, --scaling, "1", --output, "{output}"]}
 
-blind-read: {origin: "model-labelled, through scripts/blind-read.py"}
-blind-games: {origin: "model-labelled, through scripts/blind-games.py"}
+blind-read: {origin: "model-labelled, through `regnb compare --reader DIR` and `regnb read`"}
+blind-games: {origin: "model-labelled, through `regnb games --reader DIR` and `regnb read`"}
 model-play: {origin: "model-labelled, through scripts/model-player.py and `regnb play export`"}
 span-check: {origin: model-labelled}
 fast: {origin: "`regnb compare rerank --describe pronouns` on the dogs, with SmolVLM-256M and the judge following-1"}

@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Sequence
 
-from regnb.cli import corpora, experiments, games, play, scores, study
+from regnb.cli import corpora, experiments, games, play, reading, scores, study
 from regnb.cli.parsing import Report
 from regnb.errors import RegnbError
 from regnb.progress import report_progress
@@ -14,7 +14,7 @@ from regnb.progress import report_progress
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="regnb", description="Referring expression generation in dialogue.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (scores, games, play, corpora, experiments, study):
+    for module in (scores, games, reading, play, corpora, experiments, study):
         module.add_commands(commands)
     return parser
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import regnb
-from regnb.cli.parsing import PARTNER, Report, add_settings, command, given_settings
+from regnb.cli.parsing import PARTNER, READER, Report, add_settings, command, given_settings
+from regnb.cli.reading import print_reader, print_rounds
 from regnb.settings import ROUNDS, Settings
 
 FLAGS = ("seed", "device", "service_url", "service_options", "service_budget")
@@ -19,11 +20,13 @@ def games(args: argparse.Namespace) -> list[Report]:
 
     given = given_settings(args)
     options = {"pictures": args.pictures, "rounds": args.rounds, "output": args.output}
+    options |= {"reader": args.reader, "read_rounds": args.read_rounds}
     with redirect_stdout(sys.stderr):  # a user's player may print
         table = by_round(regnb.play_games(args.director or "partner", args.matcher, args.boards, **options, **given))
     if not args.json:
-        print(table.filter(regex="(?<!_low)(?<!_high)$").to_string(float_format="%.2f", index=False))
+        print_rounds(table)
         print(f"\nThe intervals, the games and their replay are in {args.output}.")
+        print_reader(args.reader)
     return json.loads(table.to_json(orient="records"))
 
 
@@ -38,4 +41,6 @@ def add_commands(commands: Any) -> None:
     sub.add_argument("--boards", help="photobook:dev, photobook:test, or a table whose contexts are the boards")
     sub.add_argument("--rounds", type=int, default=ROUNDS, help="default: %(default)s")
     sub.add_argument("--output", type=Path, default="outputs/games", metavar="DIR", help="default: %(default)s")
+    sub.add_argument("--reader", help=READER)
+    sub.add_argument("--read-rounds", type=int, nargs="+", default=(), metavar="N", help="default: all")
     add_settings(sub, *PARTNER, *FLAGS)

@@ -10,6 +10,7 @@ Report = dict[str, Any]
 
 CORPUS = "agos, photobook, sample or the path of a table"
 PARTNER = ("speaker", "listener", "experience", "weights")
+READER = "openai:MODEL, or a new folder to write the questions to, for a blind read that gives found_and_fine"
 HELP = {
     "speaker": f"a chat model with vision, or openai:MODEL (default: {Settings.speaker}; the partner has its own)",
     "experience": "earlier games or marked dialogues, for the partner to learn from",

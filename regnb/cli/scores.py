@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import regnb
-from regnb.cli.parsing import CORPUS, Report, add_settings, command, given_settings
+from regnb.cli.parsing import CORPUS, READER, Report, add_settings, command, given_settings
+from regnb.cli.reading import print_reader, print_systems
 from regnb.corpus import load_corpus
 from regnb.corpus.folds import in_order, scored_folds
 from regnb.errors import RegnbError
@@ -32,7 +33,7 @@ def compare(args: argparse.Namespace) -> list[Report]:
     from regnb.evaluation.report import FILES, write_report
     from regnb.evaluation.stages import Stages
     from regnb.evaluation.systems.named import systems_of
-    from regnb.metrics.comparison import check_baseline, with_intervals
+    from regnb.metrics.comparison import check_baseline
     from regnb.records.folder import Folder
 
     corpus, output = load_corpus(args.corpus, args.pictures), args.output.expanduser()
@@ -48,7 +49,7 @@ def compare(args: argparse.Namespace) -> list[Report]:
         mentions = in_order(corpus, scored_folds(corpus, chosen.held_out, chosen.mentions, pictured=False))
         players = ["human"] * any(mention.expression for mention in mentions)
         check_baseline(args.baseline or None, list(dict.fromkeys([*players, *systems])))
-        scores = regnb.evaluate(systems, corpus, common=args.common, **settings)
+        scores = regnb.evaluate(systems, corpus, common=args.common, reader=args.reader, **settings)
     baseline = args.baseline or scores["system"][0]
     used = {
         name: value
@@ -58,8 +59,9 @@ def compare(args: argparse.Namespace) -> list[Report]:
     run = {"corpus": args.corpus, "pictures": args.pictures, "systems": args.systems, "baseline": baseline} | used
     summary = write_report(scores, corpus, output, baseline, run)
     if not args.json:
-        print(with_intervals(summary.set_index("system")).to_string(float_format="%.3f", na_rep="-", index_names=False))
+        print_systems(summary.set_index("system"))
         print(f"\nJudge: {args.judge}. Gaps are from {baseline}, with 95% intervals. The files are in {output}.")
+        print_reader(args.reader)
     return json.loads(summary.to_json(orient="records"))
 
 
@@ -116,6 +118,7 @@ def add_commands(commands: Any) -> None:
     _add_extent(sub)
     judges = "following (the default), describing, bare, none, a listener's model, openai:MODEL or module:object"
     sub.add_argument("--judge", default=Settings.judge, help=judges)
+    sub.add_argument("--reader", help=READER)
     sub.add_argument("--baseline", metavar="SYSTEM", help="the system that gaps are measured from (default: human)")
     sub.add_argument("--common", action="store_true", help="score only the mentions that every file has exactly once")
     sub.add_argument("--allow-seen", action="store_true", help="score models on dialogues that they learned from")

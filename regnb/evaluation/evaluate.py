@@ -16,6 +16,8 @@ from regnb.evaluation.coverage import answered, covered
 from regnb.evaluation.judges import AnyJudge, Judge, questions_of
 from regnb.evaluation.judges.following import Following
 from regnb.evaluation.judges.named import judge_of
+from regnb.evaluation.reader import reader_of
+from regnb.evaluation.reader.questions import about_mentions
 from regnb.evaluation.scoring import SCORES, score, verdicts
 from regnb.evaluation.stages import Stages
 from regnb.evaluation.systems import Entrant, System
@@ -38,6 +40,7 @@ def evaluate(
     players: bool = True,
     guide: bool = False,
     against: Literal["expression", "description"] = "expression",
+    reader: str | Path | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """A row of scores for each system and mention. All systems are scored on the same mentions.
@@ -45,12 +48,14 @@ def evaluate(
     A system is a name, a file, a table, `module:object` or an object with `choose`. `settings` are those of `Settings`,
     whose `held_out` and `mentions` say what to score; `targets` replaces the corpus's. A missing, doubled or unknown
     mention is refused, unless `common` asks for the part that all systems cover. `players` adds the row `human`, and
-    `guide` the scores of the guide's own describer and listener.
+    `guide` the scores of the guide's own describer and listener. `reader` is `openai:MODEL` or a folder,
+    for a blind read.
     """
     corpus = corpus if isinstance(corpus, Corpus) else load_corpus(corpus)
     named, own = ({"judge": judge}, None) if isinstance(judge, str | Path) else ({}, judge)
     own = own if own is None else with_method(own, "weigh")
     stages = Stages(changed(Settings(), **settings | named), corpus)
+    reading = reader_of(reader, stages) if reader else None
     field = systems_of(systems, stages)
     if targets is None:
         pictured = any(entrant.needs_pictures for entrant in field.values())
@@ -82,7 +87,8 @@ def evaluate(
     setups = _setups(field, corpus, set(scores["dialogue"]))
     order = {name: place for place, name in enumerate(field)}
     scores = scores.assign(setup=scores["system"].map(setups))
-    return scores.sort_values("system", key=lambda names: names.map(order), kind="stable", ignore_index=True)
+    scores = scores.sort_values("system", key=lambda names: names.map(order), kind="stable", ignore_index=True)
+    return reading.read(scores, about_mentions(scores, corpus)) if reading else scores
 
 
 def _choices(name: str, system: System, corpus: Corpus, mentions: Sequence[Mention]) -> pd.DataFrame:

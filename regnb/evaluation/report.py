@@ -17,6 +17,7 @@ from regnb.records.tables import results_bytes
 
 FILES = ("table.csv", "table.tex", "figure.pdf", "choices.csv", "choices.jsonl", "summary.jsonl", "explorer.html")
 HEADINGS = {metric: label.replace(" ", "\n", 1) for metric, label in LABELS.items()}
+HEADINGS["found_and_fine"] += "\n(model-labelled)"
 
 
 def write_report(
@@ -28,7 +29,7 @@ def write_report(
     summary = summary.reindex(columns=list(dict.fromkeys([*summary, "judge_accuracy", "rouge_l"])))
     use_style()
     draw_comparison(table, baseline, settings["unit"])
-    choices = scores.filter(["mention", "system", "expression", *HEADLINE, "dialogue", "set", "fingerprint"])
+    choices = scores.filter(["mention", "system", "expression", *HEADLINE, "wording", "dialogue", "set", "fingerprint"])
     explorer = Explorer(choices[choices["mention"].isin(choices["mention"].unique()[:MAX_MENTIONS])], corpus)
     contents = (
         csv_bytes(table.join(summary.set_index("system")["signature"]).reset_index()),
@@ -38,5 +39,6 @@ def write_report(
         *(results_bytes(rows, "regnb compare", settings) for rows in (scores, summary)),
         explorer.page().encode(),
     )
-    Folder(output, [settings, list(summary["signature"])]).write(dict(zip(FILES, contents, strict=True)))
+    scored = summary.filter(["signature", "reader"]).to_numpy().tolist()
+    Folder(output, [settings, scored]).write(dict(zip(FILES, contents, strict=True)))
     return summary

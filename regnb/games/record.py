@@ -12,7 +12,8 @@ from regnb.corpus import Picture
 from regnb.corpus.forms import is_small_talk
 from regnb.corpus.marks import Mark, write_id, write_marks
 from regnb.games.game import Game
-from regnb.metrics.comparison import intervals
+from regnb.metrics.comparison import READ, measured
+from regnb.metrics.intervals import intervals
 from regnb.pages.explorer.views import render, thumbnails_of
 from regnb.pages.plots import pdf_bytes, use_style
 from regnb.records.sheets import csv_bytes, latex_bytes
@@ -49,9 +50,10 @@ def by_round(trials: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for (director, matcher, number), own in trials.groupby([*PLAYERS, "round"], sort=False):
         row = {"director": director, "matcher": matcher, "round": number, "n": len(own)}
-        for metric in ("accuracy", "words"):
+        for metric in measured(own, ("accuracy", "words", *READ)):
             found = intervals(own.assign(system="", mention=own.index), metric, unit="board").iloc[0]
             row |= {metric: found["mean"], f"{metric}_low": found["low"], f"{metric}_high": found["high"]}
+        row |= {"reader": own["reader"].iloc[0]} if "reader" in own else {}
         rows.append(row | {"questions": own["questions"].mean(), "failures": int((own["failure"] != "").sum())})
     return pd.DataFrame(rows)
 

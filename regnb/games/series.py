@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,8 @@ import pandas as pd
 
 from regnb.corpus import Corpus
 from regnb.errors import OverBudget, RegnbError
+from regnb.evaluation.reader import reader_of
+from regnb.evaluation.reader.questions import about_trials
 from regnb.evaluation.stages import Stages
 from regnb.games.boards import Boards, load_boards
 from regnb.games.game import SIDES, Action, Game, Seat
@@ -34,16 +36,22 @@ def play_games(
     pictures: str | Path | None = None,
     rounds: int = ROUNDS,
     output: str | Path | None = None,
+    reader: str | Path | None = None,
+    read_rounds: Sequence[int] = (),
     **settings: Any,
 ) -> pd.DataFrame:
     """A row for each trial. `directors` is a player, a list of them or a mapping from names; all meet the same orders.
 
     `boards` is "photobook:dev", "photobook:test" or a corpus. Without it, the folder `pictures` is one board.
     `settings` are those of `Settings`, such as `seed`. The tables, a figure and a page go into `output`.
+    `reader` is `openai:MODEL` or a folder, for a blind read of the directors' words in `read_rounds`, or in all.
     """
     if not 1 <= rounds <= MAX_ROUNDS:
         raise RegnbError(f"rounds is {rounds}; it must be from 1 to {MAX_ROUNDS}.")
     stages = Stages(changed(Settings(), **settings), Corpus("games", (), ()))
+    if not all(1 <= number <= rounds for number in read_rounds):
+        raise RegnbError(f"The rounds to read must be from 1 to {rounds}.")
+    reading = reader_of(reader, stages) if reader else None
     directing, matching = _directors(directors, stages), entrant(matcher, "matcher", stages)
     dealt = load_boards(boards, pictures, chains=any(director.signature == RECORDED for director in directing))
     games = []
@@ -82,8 +90,11 @@ def play_games(
     if failures := [cause for cause in trials["failure"] if cause]:
         message = "%d of %d trials were lost because a player failed or named no picture. The first: %s"
         logger.warning(message, len(failures), len(trials), failures[0])
+    shown = [picture for board in dealt for picture in board.pictures]
+    if reading:
+        trials = reading.read(trials, about_trials(trials, shown, read_rounds))
     if folder:
-        folder.write(report_files(trials, (picture for board in dealt for picture in board.pictures), run), keep=True)
+        folder.write(report_files(trials, shown, run), keep=True)
     for key in keys:
         Cache().drop(key)
     return trials

@@ -9,7 +9,8 @@ import seaborn as sns
 from matplotlib.patches import Rectangle
 
 from regnb.corpus import Mention
-from regnb.metrics.comparison import HEADLINE, intervals
+from regnb.metrics.comparison import printed
+from regnb.metrics.intervals import intervals
 
 __all__ = ["draw_comparison", "draw_lengths"]
 
@@ -18,6 +19,9 @@ LABELS = {
     "accuracy": "Accuracy",
     "judge_accuracy": "Judge's accuracy",
     "bare_accuracy": "Bare words",
+    "read_found": "Reader found",
+    "untrue": "Reader: untrue",
+    "found_and_fine": "Found and fine",
     "rouge_l": "ROUGE-L",
     "exact": "Whole frames",
     "words": "Words",
@@ -40,7 +44,7 @@ def pdf_bytes() -> bytes:
 
 def draw_comparison(table: pd.DataFrame, baseline: str, unit: str) -> None:
     """A panel for each score of a `comparison`, with each system's mean and its interval."""
-    metrics, places = [metric for metric in HEADLINE if metric in table], range(len(table))
+    metrics, places = printed(table), range(len(table))
     size, widths = (7.5, 1.6 + 0.27 * len(table)), [2] + [1] * (len(metrics) - 1)
     figure, panels = plt.subplots(1, len(metrics), figsize=size, sharey=True, squeeze=False, width_ratios=widths)
     for axes, metric in zip(panels[0], metrics, strict=True):

@@ -19,7 +19,8 @@ from regnb.evaluation.systems.models import heard_beams
 from regnb.method.describer import Describer
 from regnb.method.listener import Listener
 from regnb.method.speaker import Speaker
-from regnb.metrics.comparison import intervals, measured
+from regnb.metrics.comparison import measured
+from regnb.metrics.intervals import intervals
 from regnb.pages.plots import draw_differences, pdf_bytes, use_style
 from regnb.progress import report_progress
 from regnb.records.folder import Folder

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.stats import permutation_test
 
 from regnb.errors import RegnbError
-from regnb.metrics.comparison import intervals
+from regnb.metrics.intervals import intervals
 from regnb.progress import progress
 from regnb.situated.features import targets_of
 from regnb.situated.frames import SLOTS, Frame

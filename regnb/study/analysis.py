@@ -38,14 +38,19 @@ def outcomes(answers: pd.DataFrame) -> pd.DataFrame:
     `found_and_fine`, `untrue` and `odd` add up to `found`: after a wrong pick, the verdict is about another picture.
     """
     _require(answers, "system", "check", "correct")
-    shares = pd.DataFrame({"found": answers["correct"]})
-    if "wording" in answers:
-        said = {"found_and_fine": "fine", "untrue": "untrue", "odd": "odd"}
-        rated = answers["correct"].where(answers["wording"].notna())
-        shares = shares.assign(**{name: rated * (answers["wording"] == word) for name, word in said.items()})
-        shares = shares[["found_and_fine", "found", "untrue", "odd"]]
-    by_source = shares[~answers["check"]].groupby(answers["system"], sort=False)
+    by_source = shares(answers)[~answers["check"]].groupby(answers["system"], sort=False)
     return by_source.mean().assign(answers=by_source.size())
+
+
+def shares(answers: pd.DataFrame) -> pd.DataFrame:
+    """Each answer's outcomes, as 1 or 0."""
+    found = pd.DataFrame({"found": answers["correct"]})
+    if "wording" not in answers:
+        return found
+    said = {"found_and_fine": "fine", "untrue": "untrue", "odd": "odd"}
+    rated = answers["correct"].where(answers["wording"].notna())
+    found = found.assign(**{name: rated * (answers["wording"] == word) for name, word in said.items()})
+    return found[["found_and_fine", "found", "untrue", "odd"]]
 
 
 @public

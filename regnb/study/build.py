@@ -73,7 +73,7 @@ def build_study(
         raise RegnbError(f"check_every is {check_every}; it must be at least 1.")
 
     sources = _sources(choices, corpus, split_names(systems) if isinstance(systems, str) else systems)
-    mentions = _showable({mention for said in sources.values() for mention in said})
+    mentions = can_be_shown({mention for said in sources.values() for mention in said})
     secret = secrets.token_hex(16)
     shown = dict.fromkeys(picture for mention in mentions for picture in mention.context)
     files = {picture: f"{alias(secret, 'picture', picture.id)}.jpg" for picture in shown}
@@ -130,7 +130,7 @@ def _by_dialogue(mentions: Iterable[Mention]) -> dict[Dialogue, list[Mention]]:
     return grouped
 
 
-def _showable(mentions: set[Mention]) -> list[Mention]:
+def can_be_shown(mentions: set[Mention]) -> list[Mention]:
     if lacking := sorted({mention.dialogue.set for mention in mentions if not mention.dialogue.pictured}):
         logger.warning("Left out, because pictures are missing: %s.", ", ".join(lacking))
     shown = sorted((mention for mention in mentions if mention.dialogue.pictured), key=lambda mention: mention.id)
