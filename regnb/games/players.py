@@ -14,10 +14,10 @@ from regnb.errors import RegnbError
 from regnb.evaluation import is_import, resolve
 from regnb.evaluation.judges import REMEMBERED, AnyJudge, Question
 from regnb.evaluation.judges.named import PARTS, judge_of
-from regnb.evaluation.judges.service import ANSWER_FORM, picked_number
 from regnb.evaluation.stages import Stages
 from regnb.games.game import QUESTIONS, Board, NewPlayer
 from regnb.method.listener import name_of
+from regnb.models.answers import ANSWER_FORM, picked_number
 from regnb.models.chat import Chat, turn
 from regnb.models.service import CONCURRENCY, ChatService, Request
 from regnb.records.cache import digest

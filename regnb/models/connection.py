@@ -3,32 +3,66 @@
 import os
 import re
 import threading
+from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
-from regnb.errors import OverBudget, RegnbError, needs_extra
+from regnb.errors import OverBudget, RegnbError, ServiceError, needs_extra
 from regnb.models.chat import Chat
+from regnb.records.secrets import without_secrets
 
+OPENAI = "https://api.openai.com/v1"
 RETRIES = 6
 GO_ON = "Run again to go on."
+KEYS = "OPENAI_API_KEY goes only to OpenAI and to OPENAI_BASE_URL. Give another address its key as ADDRESS#VARIABLE."
 # The client retries every other status, so these will be the same next time.
 REFUSED = set(range(400, 500)) - {408, 409, 429}
 DELAY = re.compile(r"(?:retryDelay\W+|(?:retry|try again) (?:in|after) )([0-9]{1,9})(?:\.[0-9]+)? ?s", re.IGNORECASE)
 
 
-def connect(base_url: str | None) -> Any:
-    base_url, key = base_url or os.environ.get("OPENAI_BASE_URL") or None, os.environ.get("OPENAI_API_KEY")
-    if not (base_url or key):
-        raise RegnbError("Set OPENAI_API_KEY, or OPENAI_BASE_URL for a service that needs no key.")
-    if base_url and not _is_address(base_url):
-        raise RegnbError("The service's address must be of the form http://HOST:PORT/v1 or https://HOST/v1.")
-    with needs_extra("openai"):
+class Connection:
+    """`address` is fit to be shown and stored. Messages hide the key, a password and any other `secrets`."""
+
+    def __init__(self, base_url: str | None, secrets: Sequence[str] = ()) -> None:
+        usual = os.environ.get("OPENAI_BASE_URL") or OPENAI
+        if not _is_address(given := base_url or usual):
+            raise RegnbError("The service's address must be of the form http://HOST:PORT/v1 or https://HOST/v1.")
+        self.address, parts = without_secrets(given).rstrip("/"), urlsplit(given)
+        trusted = self.address in (OPENAI, without_secrets(usual).rstrip("/"))
+        key = _key(parts.fragment, trusted)
+        if self.address == OPENAI and not key:
+            raise RegnbError("Set OPENAI_API_KEY, or OPENAI_BASE_URL for a service that needs no key.")
+        login, query = (unquote(parts.username or ""), unquote(parts.password or "")), dict(parse_qsl(parts.query))
+        self._secrets = [key, login[1], b64encode(":".join(login).encode()).decode(), *query.values(), *secrets]
+        with needs_extra("openai"):
+            import openai
+
+        http = openai.DefaultHttpxClient(auth=login if any(login) else None, event_hooks={"response": [_lift_delay]})
+        self.client: Any = openai.OpenAI(
+            base_url=self.address,
+            api_key=key or "no-key-needed",
+            default_headers={} if trusted else dict.fromkeys(["OpenAI-Organization", "OpenAI-Project"], ""),
+            default_query=query,
+            max_retries=RETRIES,
+            http_client=http,
+        )
+
+    @contextmanager
+    def calling(self, advice: str = "") -> Iterator[None]:
         import openai
 
-    http = openai.DefaultHttpxClient(event_hooks={"response": [_lift_delay]})
-    return openai.OpenAI(base_url=base_url, api_key=key or "no-key-needed", max_retries=RETRIES, http_client=http)
+        try:
+            yield
+        except openai.OpenAIError as error:
+            raise self.failure(str(error), advice or _advice(getattr(error, "status_code", None))) from None
+
+    def failure(self, cause: str, advice: str) -> ServiceError:
+        # A service may quote a key in its refusal, and a notebook keeps its tracebacks.
+        for secret in sorted(filter(None, self._secrets), key=len, reverse=True):
+            cause = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "[key]", cause)
+        return ServiceError(f"The service at {self.address} failed: {cause[:500]} {advice}")
 
 
 def refusal(error: Exception) -> str:
@@ -36,22 +70,16 @@ def refusal(error: Exception) -> str:
     return f"{error} {getattr(error, 'code', '')}" if getattr(error, "status_code", None) in (400, 422) else ""
 
 
-@contextmanager
-def calling(client: Any, advice: str = "") -> Iterator[None]:
-    import openai  # which `connect` has found
-
-    try:
-        yield
-    except openai.OpenAIError as error:
-        refused = getattr(error, "status_code", None) in REFUSED
-        advice = advice or ("Check the model's name, the address, the key and the options." if refused else GO_ON)
-        raise failure(client, str(error), advice) from None
+def _key(variable: str, trusted: bool) -> str:
+    if variable and not os.environ.get(variable):  # it goes unnamed, as it may be the key itself
+        raise RegnbError("What follows the # in a service's address must name a variable that is set to its key.")
+    return os.environ.get(variable or "OPENAI_API_KEY", "") if variable or trusted else ""
 
 
-def failure(client: Any, cause: str, advice: str) -> RegnbError:
-    # A service may quote the key in its refusal, and a notebook keeps its tracebacks.
-    cause = cause.replace(client.api_key, "[key]")[:500]
-    return RegnbError(f"The service at {client.base_url.host} failed: {cause} {advice}")
+def _advice(status: int | None) -> str:
+    if status in (401, 403):
+        return f"Check the key. {KEYS}"
+    return "Check the model's name, the address, the key and the options." if status in REFUSED else GO_ON
 
 
 def _lift_delay(response: Any) -> None:

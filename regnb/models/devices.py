@@ -2,8 +2,9 @@
 
 import gc
 import re
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import accelerate
@@ -14,6 +15,14 @@ from accelerate.hooks import AlignDevicesHook, add_hook_to_module
 from regnb.errors import RegnbError
 
 PRECISIONS = ("auto", "float32", "bfloat16", "nf4")
+_MPS = threading.RLock()
+
+
+@contextmanager
+def inference() -> Iterator[None]:
+    """`torch.inference_mode`, in one thread at a time on a Mac, where two threads on MPS can abort the process."""
+    with _MPS if torch.backends.mps.is_available() else nullcontext(), torch.inference_mode():
+        yield
 
 
 def choose_device(device: str) -> str:

@@ -4,7 +4,7 @@ import base64
 import io
 import logging
 import re
-from collections import Counter
+import threading
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from multiprocessing.pool import ThreadPool
@@ -12,27 +12,23 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from regnb.corpus import Picture
-from regnb.errors import RegnbError
-from regnb.models.chat import Chat, pictures_of, shown
-from regnb.models.connection import Budget, calling, connect, failure, refusal, tokens
-from regnb.models.replies import Miss, Reply, miss_of, reply_of
+from regnb.errors import RegnbError, ServiceError
+from regnb.models.chat import Chat, pictures_of, shown, turn
+from regnb.models.connection import GO_ON, Budget, Connection, refusal, tokens
+from regnb.models.replies import Miss, Reply, Unanswered, miss_of, reply_of
 from regnb.progress import progress
 from regnb.records.cache import Cache, digest
+from regnb.records.secrets import public_options, secrets_in
 from regnb.settings import Settings
 
 BUDGET = Settings.service_budget
 CONCURRENCY = 4
 # An answer is a few words. A model that is cut short there gets room to think.
 SHORT, ROOMY = 32, 4096
-# Ollama's default. It drops the start of a longer prompt, and answers all the same.
-SMALL_CONTEXT = 4096
-DROPPED = (
-    "The service read %d tokens of a prompt that we put at %d. Either its model counts few tokens for a picture, or "
-    "its context is too small and it drops the first pictures, as Ollama does. If so, raise the context's size "
-    "(OLLAMA_CONTEXT_LENGTH), and run again with another REGNB_CACHE."
-)
+SMALL_CONTEXT = 2048  # the least that Ollama has had by default
+FILLER = "Here is a task for you. " * 8
 # Raise this when a change to the code alters what is kept of a reply.
-GENERATION = 2
+GENERATION = 3
 LIMITS = ("max_tokens", "max_completion_tokens")
 CLIENT_OPTIONS = ("extra_headers", "extra_query", "timeout")
 
@@ -43,6 +39,8 @@ class Request(NamedTuple):
     chat: Chat
     draw: int = 0
     """0 asks for the likeliest answer, and each other number for a sample of its own."""
+    mention: str = ""
+    """The id of the mention that it is for, if any. It is neither sent nor part of the cache's key."""
 
 
 class ChatService:
@@ -67,51 +65,60 @@ class ChatService:
             raise RegnbError(f"concurrency is {concurrency}; it must be at least 1.")
         if fixed := [name for name in ("messages", "stream") if self._options.get(name)]:
             raise RegnbError(f"The service's options cannot set {fixed[0]}.")
-        self._client, self._cache = connect(base_url), Cache(cache)
+        self._connection, self._cache = Connection(base_url, secrets_in(self._options)), Cache(cache)
+        self._identity = self._connection.address, model, public_options(self._options)
         self._concurrency, self._budget = concurrency, Budget(budget)
-        self._told: set[str] = set()
+        self._naming = threading.Lock()
         # What this model has turned out to need. It is in no cache key, so that a later run finds the same answers.
         self._refused: set[str] = set()
         self._limit = SHORT
+        self._uncounted = 0
+        """How far the service's count is known to fall below our estimate, with nothing dropped."""
 
     def __str__(self) -> str:
-        """Differs with the address and the options, and shows neither, as either may hold a secret."""
-        return f"openai:{self.model}@{digest(str(self._client.base_url), self._options)[:7]}"
+        """Differs with the address and the options, and shows neither."""
+        return f"openai:{self.model}@{digest(self._identity)[:7]}"
+
+    @property
+    def answered_as(self) -> str:
+        """With the model that the replies name, if that is not the name that was asked for."""
+        named = self._named()
+        return str(self) if named in ("", self.model) else f"{self},model={named}"
 
     def estimate(self, requests: Sequence[Request]) -> int:
         """Roughly how many tokens `ask` would send. What is in the cache costs nothing."""
         return tokens([request.chat for request in self._missing(requests).values()])
 
     def ask(self, label: str, requests: Sequence[Request]) -> list[str]:
-        """An answer to each request. For any `Miss` it is empty, and is not kept."""
+        """An answer to each request. If some get none, the others are kept and `Unanswered` is raised."""
+        misses: dict[str, Miss] = {}
         if missing := self._missing(requests):
             self._budget.check(estimate := tokens([request.chat for request in missing.values()]))
-            again = len(requests) > 1  # a game asks one at a time, and would fill the screen
-            self._tell(logging.INFO, "Sending about %s tokens to the service.", f"{estimate:,}", again=again)
-            for miss, count in self._store_all(label, list(missing.items())).items():
-                self._tell(logging.WARNING, miss.value, count, again=again)
-        return [(self._cache.read(self._key(request)) or b"").decode() for request in requests]
-
-    def _tell(self, level: int, message: str, *values: object, again: bool = False) -> None:
-        if again or message not in self._told:
-            self._told.add(message)
-            logger.log(level, message, *values)
+            if len(requests) > 1 or not self._budget.spent:  # a game asks one at a time, and would fill the screen
+                logger.info("Sending about %s tokens to the service.", f"{estimate:,}")
+            misses = self._store_all(label, list(missing.items()))
+        keys = list(map(self._key, requests))
+        if lost := {request.mention: misses[key] for key, request in zip(keys, requests, strict=True) if key in misses}:
+            cause = next(iter(lost.values())).value
+            raise Unanswered(f"{self.model} left {len(misses)} requests unanswered. The first, as {cause}.", lost)
+        return [(self._cache.read(key) or b"").decode() for key in keys]
 
     def _key(self, request: Request) -> str:
-        return digest("Service: answer", GENERATION, str(self._client.base_url), self.model, self._options, request)
+        return digest("Service: answer", GENERATION, self._identity, request.chat, request.draw)
 
     def _missing(self, requests: Sequence[Request]) -> dict[str, Request]:
-        return {key: request for request in requests if self._cache.read(key := self._key(request)) is None}
+        """An empty answer is asked for again."""
+        return {key: request for request in requests if not self._cache.read(key := self._key(request))}
 
-    def _store_all(self, label: str, items: list[tuple[str, Request]]) -> Counter[Miss]:
+    def _store_all(self, label: str, items: list[tuple[str, Request]]) -> dict[str, Miss]:
         """After an error, only the requests under way go on. An interrupt does not wait even for those."""
         errors: list[Exception] = []
-        misses: list[Miss] = []
+        misses: dict[str, Miss] = {}
 
         def store(item: tuple[str, Request]) -> None:
             try:
                 if not errors and (miss := self._store(*item)):
-                    misses.append(miss)
+                    misses[item[0]] = miss
             except Exception as error:
                 errors.append(error)
 
@@ -123,38 +130,74 @@ class ChatService:
                     bar.update(not errors)
         if errors:
             raise errors[0]
-        return Counter(misses)
+        return misses
 
     def _store(self, key: str, request: Request) -> Miss | None:
         limit, limit_is_ours = self._limit, not self._options.keys() & LIMITS
-        answer = self._answer(request, limit)
-        if answer is Miss.CUT and limit_is_ours and limit < ROOMY:
+        reply = self._paid_reply(request, limit)
+        if reply.answer is Miss.CUT and limit_is_ours and limit < ROOMY:
             self._limit = ROOMY
-            answer = self._answer(request, ROOMY)
-        if answer is Miss.TOO_LONG and limit_is_ours:  # vLLM wants room for the whole limit
-            answer = self._answer(request, None)
-        if isinstance(answer, Miss):
-            return answer
-        self._cache.write({key: answer.encode(errors="replace")})
+            reply = self._paid_reply(request, ROOMY)
+        if reply.answer is Miss.TOO_LONG and limit_is_ours:  # vLLM wants room for the whole limit
+            reply = self._paid_reply(request, None)
+        if isinstance(reply.answer, Miss):
+            return reply.answer
+        self._refuse_a_cut_prompt(request.chat, reply.read)
+        self._refuse_another_model(reply.model)
+        self._cache.write({key: reply.answer.encode()})
         return None
 
-    def _answer(self, request: Request, limit: int | None) -> str | Miss:
+    def _refuse_a_cut_prompt(self, chat: Chat, read: int) -> None:
+        """Ollama drops the start of a long prompt, and answers all the same.
+
+        A low count may also be a model's cheap pictures. Only if the start is lost does a longer one count no more.
+        """
+        estimate = tokens([chat])
+        doubtful = read < 0.95 * estimate - self._uncounted or read % SMALL_CONTEXT == 0
+        if not (read and doubtful and estimate > SMALL_CONTEXT):
+            return
+        start = next(place for place, said in enumerate(chat) if said.role == "user")
+        longer = (*chat[:start], turn("user", FILLER, *pictures_of(chat)[:1], *chat[start].parts), *chat[start + 1 :])
+        # Some services give one count for every prompt, which says nothing.
+        if 0 < self._count(longer) <= read and self._count((turn("user", FILLER),)) < read:
+            raise self._connection.failure(
+                f"it read {read:,} tokens of a prompt of about {estimate:,}, and dropped the start.",
+                "Raise its context's size (for Ollama, OLLAMA_CONTEXT_LENGTH), and run again.",
+            )
+        self._uncounted = max(self._uncounted, estimate - read)
+
+    def _count(self, chat: Chat) -> int:
+        return self._paid_reply(Request(chat), SHORT).read
+
+    def _refuse_another_model(self, model: str) -> None:
+        """The cache remembers the first, so all the answers under one name are one model's."""
+        with self._naming:
+            if model and not self._named():
+                self._cache.write({digest("Service: model", self._identity): model.encode(errors="replace")})
+            elif model and model != self._named():
+                raise ServiceError(
+                    f"{self.model} was {self._named()[:100]} in earlier replies, and is now {model[:100]}. "
+                    "Ask for one of them by its own name, or start afresh with another REGNB_CACHE."
+                )
+
+    def _named(self) -> str:
+        return (self._cache.read(digest("Service: model", self._identity)) or b"").decode()
+
+    def _paid_reply(self, request: Request, limit: int | None) -> Reply:
         estimate, billed = tokens([request.chat]), 0
         self._budget.reserve(estimate)
         try:
             reply = self._reply(request, limit)
             if isinstance(reply, Miss):
-                return reply
+                return Reply(reply)
             billed = reply.billed or estimate
+            return reply
         finally:
             self._budget.settle(estimate, billed)
-        if estimate > SMALL_CONTEXT and 0 < reply.read < 0.85 * estimate:
-            self._tell(logging.WARNING, DROPPED, reply.read, estimate)
-        return reply.answer
 
     def _reply(self, request: Request, limit: int | None) -> Reply | Miss:
-        create, messages = self._client.chat.completions.with_raw_response.create, messages_of(request.chat)
-        with calling(self._client):
+        create, messages = self._connection.client.chat.completions.with_raw_response.create, messages_of(request.chat)
+        with self._connection.calling():
             while True:
                 body = self._body(request.draw, limit)
                 client_options = {name: body.pop(name) for name in CLIENT_OPTIONS if name in body}
@@ -169,7 +212,8 @@ class ChatService:
         try:
             return reply_of(reply.text)
         except RegnbError as error:
-            raise failure(self._client, str(error), "Check the address.") from None
+            advice = GO_ON if isinstance(error, ServiceError) else "Check the address."
+            raise self._connection.failure(str(error), advice) from None
 
     def _body(self, draw: int, limit: int | None) -> dict[str, Any]:
         body: dict[str, Any] = {"temperature": 1 if draw else 0}

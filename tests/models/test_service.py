@@ -4,6 +4,7 @@ import base64
 import io
 import logging
 import math
+import re
 import signal
 import socket
 import subprocess
@@ -20,9 +21,12 @@ from werkzeug.serving import make_server
 
 import regnb
 from regnb import OpenAIDescriber, RegnbError
+from regnb.cli import main
+from regnb.errors import ServiceError
 from regnb.evaluation.judges import Question
-from regnb.evaluation.judges.service import picked_number
+from regnb.models.answers import picked_number, question_of
 from regnb.models.chat import turn
+from regnb.models.replies import Unanswered
 from regnb.models.service import ChatService, Request
 
 
@@ -44,12 +48,14 @@ def asking(*texts):
 
 @pytest.fixture
 def service(monkeypatch):
-    """Set `answer` to a function of the request."""
-    state, app = SimpleNamespace(requests=[], answer=lambda _: reply("it")), flask.Flask("mock")
+    """Set `answer` to a function of the request. `app` takes further routes."""
+    app = flask.Flask("mock")
+    state = SimpleNamespace(app=app, requests=[], headers=[], answer=lambda _: reply("it"))
 
     @app.post("/v1/chat/completions")
     def chat():
         state.requests.append(flask.request.json)
+        state.headers.append(dict(flask.request.headers))
         return state.answer(flask.request.json)
 
     server = make_server("127.0.0.1", 0, app, threaded=True)
@@ -104,33 +110,74 @@ def test_the_answer_is_what_follows_any_thinking_and_preamble(service, describe,
 
 
 @pytest.mark.parametrize(("options", "limits"), [(None, [32, 4096]), ({"max_tokens": 5}, [5])])
-def test_a_reply_that_is_cut_short_is_not_kept(service, describe, caplog, options, limits):
+def test_a_reply_that_is_cut_short_is_not_kept(service, describe, options, limits):
     service.answer = lambda _: reply("Okay, so\nthe hus", "length")
-    assert describe(options=options) == "" and "1 replies were cut short" in caplog.text
+    with pytest.raises(Unanswered, match="cut short"):
+        describe(options=options)
     assert [request["max_tokens"] for request in service.requests] == limits
     service.answer = lambda _: reply("the husky")
     assert describe(options=options) == "the husky"
 
 
 @pytest.mark.parametrize(
-    ("answer", "warning"),
+    ("answer", "kind", "cause"),
     [
-        (reply("the hus", "error"), "1 replies ended in an error"),
-        (reply("Sure! Here is the expression:"), "1 replies were empty"),
-        ({"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}, "1 requests were stopped by"),
-        (refuse("The prompt triggered our policy.", "content_filter"), "1 requests were stopped by"),
-        (refuse("Could not finish because max_tokens or model output limit was reached."), "1 replies were cut short"),
-        (refuse("This model's maximum context length is 4096 tokens."), "1 requests do not fit the model's context"),
-        (refuse("Your input is too large.", "context_length_exceeded"), "1 requests do not fit the model's context"),
+        (reply("the hus", "error"), ServiceError, "ended in an error. Run again"),
+        ({"choices": []}, ServiceError, "not a chat completion"),
+        ({"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}, Unanswered, "content filter"),
+        (refuse("The prompt triggered our policy.", "content_filter"), Unanswered, "content filter"),
+        (refuse("Could not finish because max_tokens or model output limit was reached."), Unanswered, "cut short"),
+        (refuse("This model's maximum context length is 4096 tokens."), Unanswered, "does not fit"),
+        (refuse("Your input is too large.", "context_length_exceeded"), Unanswered, "does not fit"),
     ],
 )
-def test_one_bad_item_is_a_counted_miss_and_is_not_kept(service, warnings, answer, warning):
+def test_what_the_model_never_said_is_no_answer_and_is_not_kept(service, answer, kind, cause):
     service.answer = lambda request: answer if request["messages"][0]["content"] == "b" else reply("it")
-    assert chat_service().ask("Test", asking(*"abc")) == ["it", "", "it"]
-    [told] = warnings()
-    assert told.startswith(warning)
+    with pytest.raises(kind, match=cause):
+        chat_service().ask("Test", asking(*"ab"))
     service.answer = lambda _: reply("the husky")
-    assert chat_service().ask("Test", asking(*"abc")) == ["it", "the husky", "it"]
+    assert chat_service().ask("Test", asking(*"ab")) == ["it", "the husky"]
+
+
+def test_two_models_are_never_mixed_under_one_name(service, sample):
+    judge, questions = regnb.OpenAIJudge("m"), [Question(mention, "it") for mention in sample.targets[:2]]
+    service.answer = lambda _: reply("1") | {"model": "m-may"}
+    judge.weigh(questions[:1])
+    service.answer = lambda _: reply("1") | {"model": "m-june"}
+    with pytest.raises(ServiceError, match="m was m-may in earlier replies, and is now m-june"):
+        regnb.OpenAIJudge("m").weigh(questions)
+    assert "model=m-may" in str(judge) and judge.estimate(questions[1:])
+
+
+@pytest.mark.parametrize(
+    ("usual", "address", "sent"),
+    [
+        ("{}", None, "Bearer ours"),
+        ("{}", "{}/", "Bearer ours"),
+        ("", "{}", "Bearer no-key-needed"),
+        ("{}/other", "{}", "Bearer no-key-needed"),
+        ("", "{}#THEIR_KEY", "Bearer theirs"),
+    ],
+)
+def test_a_key_goes_only_to_its_own_address(service, describe, monkeypatch, usual, address, sent):
+    variables = {"OPENAI_BASE_URL": usual.format(service.address), "OPENAI_API_KEY": "ours", "THEIR_KEY": "theirs"}
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    describe(base_url=address and address.format(service.address))
+    assert service.headers[0]["Authorization"] == sent
+
+
+def test_a_password_and_headers_are_sent_and_never_kept_or_shown(service, tmp_path, capsys, caplog):
+    caplog.set_level(logging.INFO)
+    address = service.address.replace("//", "//ann:hunter2@")
+    command = ["compare", f"openai:m@{address}", "--corpus", "sample", "--mentions", "2", "--judge", "none"]
+    command += ["--service-url", address, "--output", str(tmp_path / "out"), "--service-options"]
+    assert main([*command, '{"extra_headers": {"X-Pass": "swordfish"}}']) == 0
+    assert service.headers[0]["Authorization"] == "Basic YW5uOmh1bnRlcjI=" and service.headers[0]["X-Pass"]
+    service.answer = lambda _: ({"error": {"message": str(service.headers[-1])}}, 401)
+    assert main([*command, '{"extra_headers": {"X-Pass": "swordfish"}, "top_k": 1}']) == 1
+    files = [path.read_text("latin-1") for path in tmp_path.rglob("*") if path.is_file()]
+    assert not re.search("hunter2|swordfish|YW5uOmh1bnRlcjI", "".join([*files, *capsys.readouterr(), caplog.text]))
 
 
 def test_a_400_at_the_token_limit_gets_more_room(service, describe):
@@ -154,13 +201,35 @@ def test_a_delay_in_the_body_of_a_429_is_waited_out(service, describe, monkeypat
     assert describe() == "the husky" and len(service.requests) == 2
 
 
-@pytest.mark.parametrize(("count", "context", "warned"), [(9, 4096, 1), (9, 32768, 0), (4, 4096, 0)])
-def test_a_service_that_drops_pictures_is_warned_of(service, write_corpus, warnings, count, context, warned):
-    ids = "abcdefghi"[:count]
-    corpus = regnb.load_corpus(write_corpus("dialogue,speaker,text\n" + "\n".join(f"1,A,[it]({n})" for n in ids), ids))
-    service.answer = lambda r: reply("1") | {"usage": {"prompt_tokens": min(768 * len(pictures_in(r)) + 90, context)}}
-    regnb.OpenAIJudge("m").weigh([Question(mention, "it") for mention in corpus.targets[:2]])
-    assert ["drops the first pictures" in warning for warning in warnings()] == [True] * warned
+@pytest.fixture
+def nine(write_corpus):
+    corpus = regnb.load_corpus(write_corpus("dialogue,speaker,text\n1,A,[it](a) [it](b) [it](c)", "abcdefghi"))
+    return [Question(mention, "it") for mention in corpus.targets]
+
+
+def counting(each, context):
+    """A service whose pictures count `each`, and which drops those that its context has no room for."""
+    fitting = (context - 90) // each
+    return lambda request: (
+        reply("1") | {"usage": {"prompt_tokens": each * min(len(pictures_in(request)), fitting) + 90}}
+    )
+
+
+def test_an_answer_to_a_prompt_that_lost_its_start_is_neither_scored_nor_kept(service, nine):
+    service.answer, judge = counting(768, 4096), regnb.OpenAIJudge("m")
+    estimate = judge.estimate(nine)
+    with pytest.raises(ServiceError, match="dropped the start.*OLLAMA_CONTEXT_LENGTH"):
+        judge.weigh(nine)
+    assert judge.estimate(nine) == estimate
+
+
+@pytest.mark.parametrize(
+    ("answer", "requests"),
+    [(counting(768, 32768), 3), (counting(256, 4096), 4), (lambda _: reply("1") | {"usage": {"prompt_tokens": 9}}, 5)],
+)
+def test_a_low_count_alone_is_checked_once_and_believed(service, nine, answer, requests):
+    service.answer = answer
+    assert all(row.any() for row in regnb.OpenAIJudge("m").weigh(nine)) and len(service.requests) == requests
 
 
 def test_the_budget_holds_against_the_usage_that_replies_report(service, sample):
@@ -248,6 +317,7 @@ def test_a_failure_that_will_recur_does_not_say_to_run_again(service, describe, 
     ("options", "message"),
     [
         ({"base_url": "127.0.0.1:8000"}, "address must be"),
+        ({"base_url": "http://127.0.0.1:1/v1#sk-typed-here"}, "must name a variable that is set to its key.$"),
         ({"options": {"stream": True}}, "cannot set stream"),
         ({"concurrency": 0}, "concurrency is 0"),
     ],
@@ -345,11 +415,29 @@ def test_a_judge_that_always_answers_1_is_at_chance_where_the_target_comes_first
         ("5", None),
         ("0", None),
         ("the blue one", None),
+        ("Picture 2. Shall we go on to picture 3?", 2),
         ("", None),
     ],
 )
 def test_a_reply_picks_one_picture_or_none(answer, number):
     assert picked_number(answer, 4) == number
+
+
+@pytest.mark.parametrize(
+    ("answer", "question"),
+    [
+        ("The answer is 2. Shall we go on?", ""),
+        ("I pick picture 2, the red one. Is that right?", ""),
+        ("Red? Then it is the second.\nAnswer: 2", ""),
+        ("Is it the one with the red door?\n**Answer:** none", "Is it the one with the red door?"),
+        ("Does it have 2 doors?", "Does it have 2 doors?"),
+        ("I see 2 houses. Is it red?", "I see 2 houses. Is it red?"),
+        ('Sure! Here is my question:\n"Is it red?"', "Is it red?"),
+        ("Answer: none", ""),
+    ],
+)
+def test_a_matcher_asks_unless_it_has_picked(answer, question):
+    assert question_of(answer, 4) == question
 
 
 @pytest.mark.parametrize(("answer", "picks"), [("<think>1 or 2?</think>**4**", 1), ("It is not picture 2.", 0)])

@@ -2,7 +2,6 @@
 
 import logging
 import random
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,27 +11,19 @@ import numpy as np
 from regnb.corpus import Mention, Picture
 from regnb.evaluation.judges import Question
 from regnb.models import service
+from regnb.models.answers import ANSWER_FORM, picked_number
 from regnb.models.chat import END, START, prompting_name, turn, unmarked
 
 # Names are agreed early in a dialogue and used late, so the judge reads far more of it than a speaker does.
 HISTORY = 300
 TASK = "\nPeople are talking about these pictures, and cannot see our numbers. Their dialogue so far:\n\n"
 REQUEST = "\n\nWhich picture do the marked words at the end refer to? "
-ANSWER_FORM = 'End your reply with the line "Answer: N", where N is its number from 1 to {count}, or "Answer: none".'
 # Raise this when the prompt or the reading of replies changes, since scores may.
-VERSION = 2
-
-# A number that counts the pictures names none of them.
-NUMBER = re.compile(r"\b[0-9]{1,6}\b(?! (?:pictures|images|photo))")
-ALONE = re.compile(r"\W*(?:(?:picture|image|photo|number)\W*)*([0-9]{1,6})\W*")
-REFUSAL = re.compile(
-    r"\b(?:none|neither|unclear|unsure|unable|no (?:picture|image|photo|match)|can(?:not|.t))\b|^no\W*$"
-)
-DENIAL = re.compile(r"\b(?:not|no|nor|never|except|than|rules? out|ruled out)\b|n['’]t\b")
+VERSION = 3
 
 
 class OpenAIJudge:
-    """The key comes from `OPENAI_API_KEY`, and the address from `base_url` or `OPENAI_BASE_URL`.
+    """The address is `base_url` or `OPENAI_BASE_URL`, and may end in `#VARIABLE` to name its key.
 
     The service gets every picture in play, shuffled, and `window` earlier messages. `options` go into every request.
     All calls together may use `budget` tokens.
@@ -52,7 +43,7 @@ class OpenAIJudge:
         self._service, self._window = service.ChatService(model, base_url, options, concurrency, budget, cache), window
 
     def __str__(self) -> str:
-        return f"{self._service},{prompting_name(self._window)},v{VERSION}"
+        return f"{self._service.answered_as},{prompting_name(self._window)},v{VERSION}"
 
     def estimate(self, questions: Sequence[Question]) -> int:
         """Roughly how many tokens `weigh` would send. What is in the cache costs nothing."""
@@ -63,7 +54,7 @@ class OpenAIJudge:
         requests = self._requests(questions)
         answers = dict(zip(requests, self._service.ask("Judge", list(requests.values())), strict=True))
         rows = [_row(question.mention, answers.get(place, "")) for place, question in enumerate(questions)]
-        if unclear := [answer for place, answer in answers.items() if answer and not rows[place].any()]:
+        if unclear := [answer for place, answer in answers.items() if not rows[place].any()]:
             message = "%d of the judge's %d answers name no one picture, and score as misses. The first: %r"
             logging.getLogger("regnb").warning(message, len(unclear), len(answers), unclear[0][:80])
         return rows
@@ -77,30 +68,7 @@ class OpenAIJudge:
         pictures = [part for n, picture in enumerate(_shuffled(mention), 1) for part in (f"\nPicture {n}: ", picture)]
         dialogue = f"{unmarked(mention.transcript(self._window))}{START} {words}{END}"
         request = REQUEST + ANSWER_FORM.format(count=len(mention.context))
-        return service.Request((turn("user", *pictures, TASK + dialogue + request),))
-
-
-def picked_number(answer: str, count: int) -> int | None:
-    """The picture, from 1 to `count`, that a reply to `ANSWER_FORM` picks. None for a denial or an unclear reply."""
-    *reasons, conclusion = re.split(r"\banswer(?::| is\b:?)", re.sub(r"[*_`]", "", answer.lower()))
-    sentences = [sentence for sentence in re.split(r"(?<=[.!?;])\s|\n", conclusion) if re.search(r"\w", sentence)]
-    if reasons:
-        sentences = sentences[:1]
-    if not sentences or REFUSAL.search(sentences[-1]):
-        return None
-    # In "picture 3, not picture 2", only the first clause names one.
-    named = [
-        clause
-        for sentence in sentences
-        for clause in re.split(r",(?= (?:not|but|so|as|since|because|the|which)\b)|[(—]", sentence)
-        if NUMBER.search(clause)
-    ]
-    affirmed = [clause for clause in named if not DENIAL.search(clause)]
-    last = [clause for clause in affirmed if clause in sentences[-1] and re.search(r"[0-9]\W*$", clause)]
-    for clauses in (affirmed, [line for line in conclusion.splitlines() if ALONE.fullmatch(line)] or last):
-        if len(numbers := {int(number) for clause in clauses for number in NUMBER.findall(clause)}) == 1:
-            return number if 1 <= (number := numbers.pop()) <= count else None
-    return None
+        return service.Request((turn("user", *pictures, TASK + dialogue + request),), mention=mention.id)
 
 
 def _shuffled(mention: Mention) -> list[Picture]:

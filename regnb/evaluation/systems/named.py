@@ -16,6 +16,7 @@ from regnb.evaluation.systems.controls import Always, Echo, LastName, LongCaptio
 from regnb.evaluation.systems.models import AsPartner, Guided, Likeliest
 from regnb.records.mentions import look_up
 from regnb.records.outputs import read_expressions
+from regnb.records.secrets import without_secrets
 from regnb.settings import is_served, suggestion
 
 
@@ -93,7 +94,7 @@ def _resolve(entry: Any, stages: Stages) -> Mapping[str, Entrant]:
         if (path := Path(entry).expanduser()).exists():
             return by_system(read_expressions(path, stages.corpus), path, path.stem)
         if is_served(entry):
-            return {str(entry): _likeliest(stages.varied(speaker=entry, speaker_adapter="none"))}
+            return {without_secrets(str(entry)): _likeliest(stages.varied(speaker=entry, speaker_adapter="none"))}
         if (model := str(entry).removeprefix("speaker:")) != str(entry):
             adapter = stages.settings.speaker_adapter
             own = stages.varied(speaker=model, speaker_adapter="none" if adapter == "unseen" else adapter)

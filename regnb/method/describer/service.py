@@ -10,9 +10,9 @@ from typing import Any
 from regnb.corpus import WINDOW, Corpus, Mention
 from regnb.errors import RegnbError
 from regnb.method.describer import marked_prompt
+from regnb.models.answers import first_line
 from regnb.models.chat import Chat, prompting_name, refuse_scored, turn
-from regnb.models.connection import GO_ON, Budget, calling, connect, tokens
-from regnb.models.replies import first_line
+from regnb.models.connection import GO_ON, Budget, Connection, tokens
 from regnb.models.service import BUDGET, CONCURRENCY, ChatService, Request, messages_of
 from regnb.records.atomic import write_files
 from regnb.records.cache import Cache, digest
@@ -27,7 +27,7 @@ logger = logging.getLogger("regnb")
 
 
 class OpenAIDescriber:
-    """The key comes from `OPENAI_API_KEY`, and the address from `base_url` or `OPENAI_BASE_URL`.
+    """The address is `base_url` or `OPENAI_BASE_URL`, and may end in `#VARIABLE` to name its key.
 
     `support` mentions, with their reference descriptions, are shown as solved examples. `options` go into every
     request, in place of our own temperature and token limit. All calls together may use `budget` tokens.
@@ -52,7 +52,7 @@ class OpenAIDescriber:
         self._support, self._window = support, window
 
     def __str__(self) -> str:
-        return f"{self._service},{prompting_name(self._window, self._support)}"
+        return f"{self._service.answered_as},{prompting_name(self._window, self._support)}"
 
     def estimate(self, mentions: Sequence[Mention], expressions: Sequence[str]) -> int:
         """Roughly how many tokens `describe` would send. What is in the cache costs nothing."""
@@ -64,8 +64,10 @@ class OpenAIDescriber:
 
     def _requests(self, mentions: Sequence[Mention], expressions: Sequence[str]) -> list[Request]:
         start = [SYSTEM, *(said for example in self._support for said in _solved(example, self._window))]
-        prompts = [marked_prompt(*pair, self._window) for pair in zip(mentions, expressions, strict=True)]
-        return [Request((*start, turn("user", prompt))) for prompt in prompts]
+        return [
+            Request((*start, turn("user", marked_prompt(mention, expression, self._window))), mention=mention.id)
+            for mention, expression in zip(mentions, expressions, strict=True)
+        ]
 
 
 def train_openai_describer(
@@ -85,7 +87,8 @@ def train_openai_describer(
 
     The job's id is kept in the cache, so a run that was killed waits for the same job and does not pay twice.
     """
-    client, store = connect(base_url), Cache(cache)
+    connection, store = Connection(base_url), Cache(cache)
+    client = connection.client
     mentions = [mention for mention in corpus.mentions if mention.expression and mention.description]
     if not mentions:
         raise RegnbError("No mention is left to train the describer on.")
@@ -94,7 +97,7 @@ def train_openai_describer(
     settings = {"n_epochs": epochs, "batch_size": batch_size, "learning_rate_multiplier": rate_multiplier}
     method = {"type": "supervised", "supervised": {"hyperparameters": settings}}
     key = digest("Describer: job", str(client.base_url), model, method, chats)
-    with calling(client):
+    with connection.calling():
         if not (job_id := (store.read(key) or b"").decode()):
             path = store.folder / "training-files" / f"describer-{key[:16]}.jsonl"
             write_files({path: "".join(f"{json.dumps({'messages': chat})}\n" for chat in chats).encode()})
@@ -104,7 +107,7 @@ def train_openai_describer(
             upload = client.files.create(file=path, purpose="fine-tune")
             job_id = client.fine_tuning.jobs.create(model=model, training_file=upload.id, method=method).id
             store.write({key: job_id.encode()})
-    with calling(client, GO_ON):
+    with connection.calling(GO_ON):
         logger.info("Waiting for fine-tuning job %s.", job_id)
         while (job := client.fine_tuning.jobs.retrieve(job_id)).status not in ("succeeded", "failed", "cancelled"):
             time.sleep(poll_seconds)

@@ -10,13 +10,13 @@ from typing import Any
 from regnb.corpus import WINDOW, Candidate, Mention
 from regnb.errors import RegnbError
 from regnb.method.speaker.prompts import asking_turn, support_turns
+from regnb.models.answers import words_of
 from regnb.models.chat import Chat, chat_text, prompting_name, refuse_scored
-from regnb.models.replies import first_line
 from regnb.models.service import BUDGET, CONCURRENCY, ChatService, Request
 
 
 class OpenAISpeaker:
-    """The key comes from `OPENAI_API_KEY`, and the address from `base_url` or `OPENAI_BASE_URL`.
+    """The address is `base_url` or `OPENAI_BASE_URL`, and may end in `#VARIABLE` to name its key.
 
     The service gets the dialogue and the target's picture, after any `support` examples. `options` go into every
     request. All calls together may use `budget` tokens.
@@ -38,7 +38,7 @@ class OpenAISpeaker:
         self._support, self._window = tuple(support), window
 
     def __str__(self) -> str:
-        return f"{self._service},{prompting_name(self._window, self._support)}"
+        return f"{self._service.answered_as},{prompting_name(self._window, self._support)}"
 
     def prompt(self, mention: Mention) -> str:
         """The chat as text, with each picture's id in its place."""
@@ -54,7 +54,7 @@ class OpenAISpeaker:
         Equal answers make one candidate, whose `logprob` is the logarithm of its share of the draws.
         """
         refuse_scored(self._support, mentions)
-        answers = list(map(_expression, self._service.ask("Speaker", self._requests(mentions, width))))
+        answers = list(map(words_of, self._service.ask("Speaker", self._requests(mentions, width))))
         draws = [Counter(filter(None, answers[start : start + width])) for start in range(0, len(answers), width)]
         if width > 1 and len(draws) > 1 and all(list(drawn.values()) == [width] for drawn in draws):
             logging.getLogger("regnb").warning("No sample differed from the greedy answer. Does the service sample?")
@@ -66,11 +66,4 @@ class OpenAISpeaker:
     def _requests(self, mentions: Sequence[Mention], width: int) -> list[Request]:
         if width < 1:
             raise RegnbError(f"The beam width is {width}; it must be at least 1.")
-        return [Request(chat, draw) for chat in map(self._chat, mentions) for draw in range(width)]
-
-
-def _expression(answer: str) -> str:
-    """Chat models put a short answer in quotation marks or in bold, and end it with a full stop."""
-    words = " ".join(first_line(answer).split()).removesuffix(".")
-    inner = words.strip('"“”*`')
-    return words if set(inner) & set('"“”*`') else inner.removesuffix(".").strip()
+        return [Request(self._chat(mention), draw, mention.id) for mention in mentions for draw in range(width)]

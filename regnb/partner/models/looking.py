@@ -17,10 +17,10 @@ from regnb.errors import RegnbError
 from regnb.method.speaker.local import network_of
 from regnb.method.speaker.prompts import END_OF_TURN
 from regnb.method.speaker.smolvlm import SmolNetwork
+from regnb.models.answers import first_line
 from regnb.models.beams import BeamSearch
 from regnb.models.chat import turn
 from regnb.models.checkpoint import Checkpoint
-from regnb.models.replies import first_line
 from regnb.models.service import BUDGET, CONCURRENCY, ChatService, Request
 from regnb.models.tree import TokenTree
 from regnb.records.cache import Cache

@@ -8,23 +8,25 @@ from types import SimpleNamespace
 
 import flask
 import pytest
-from werkzeug.serving import make_server
 
 from regnb import OpenAIDescriber, RegnbError, train_openai_describer
 from regnb.evaluation.stages import Stages
 from regnb.settings import Settings
 
+from ...models.test_service import service
+
+__all__ = ["service"]
+
 KEY = "made-up-secret"
 
 
 @pytest.fixture
-def mock(monkeypatch):
+def mock(service, monkeypatch):
     """It repeats the marked expression, unless `faults` holds something else to reply."""
     state = SimpleNamespace(chats=[], faults=[], files=[], jobs=[], statuses=[], busy=0, busiest=0)
-    app, lock = flask.Flask("mock"), threading.Lock()
+    app, lock = service.app, threading.Lock()
 
-    @app.post("/v1/chat/completions")
-    def chat():
+    def chat(_):
         with lock:
             state.chats.append(flask.request.json)
             state.busy += 1
@@ -56,12 +58,9 @@ def mock(monkeypatch):
         ends = {"succeeded": {"fine_tuned_model": f"ft:{name}"}, "failed": {"error": {"message": "too few samples"}}}
         return {"id": name, "status": status} | ends.get(status, {})
 
-    server = make_server("127.0.0.1", 0, app, threaded=True)
-    threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-    monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.port}/v1")
+    service.answer = chat
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    yield state
-    server.shutdown()
+    return state
 
 
 def test_replies_keep_their_order_and_are_paid_for_once(mock, sample):
