@@ -91,17 +91,22 @@ class ChatService:
 
     def ask(self, label: str, requests: Sequence[Request]) -> list[str]:
         """An answer to each request. If some get none, the others are kept and `Unanswered` is raised."""
+        answers = self.answers(label, requests)
+        pairs = zip(requests, answers, strict=True)
+        if lost := [(request.mention, answer) for request, answer in pairs if isinstance(answer, Miss)]:
+            message = f"{self.model} left {len(lost)} requests unanswered. The first, as {lost[0][1].value}."
+            raise Unanswered(message, {mention for mention, _ in lost})
+        return list(map(str, answers))
+
+    def answers(self, label: str, requests: Sequence[Request]) -> list[str | Miss]:
+        """For each request, its answer or why it has none."""
         misses: dict[str, Miss] = {}
         if missing := self._missing(requests):
             self._budget.check(estimate := tokens([request.chat for request in missing.values()]))
             if len(requests) > 1 or not self._budget.spent:  # a game asks one at a time, and would fill the screen
                 logger.info("Sending about %s tokens to the service.", f"{estimate:,}")
             misses = self._store_all(label, list(missing.items()))
-        keys = list(map(self._key, requests))
-        if lost := {request.mention: misses[key] for key, request in zip(keys, requests, strict=True) if key in misses}:
-            cause = next(iter(lost.values())).value
-            raise Unanswered(f"{self.model} left {len(misses)} requests unanswered. The first, as {cause}.", lost)
-        return [(self._cache.read(key) or b"").decode() for key in keys]
+        return [misses.get(key) or (self._cache.read(key) or b"").decode() for key in map(self._key, requests)]
 
     def _key(self, request: Request) -> str:
         return digest("Service: answer", GENERATION, self._identity, request.chat, request.draw)

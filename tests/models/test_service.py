@@ -209,10 +209,12 @@ def nine(write_corpus):
 
 def counting(each, context):
     """A service whose pictures count `each`, and which drops those that its context has no room for."""
-    fitting = (context - 90) // each
-    return lambda request: (
-        reply("1") | {"usage": {"prompt_tokens": each * min(len(pictures_in(request)), fitting) + 90}}
-    )
+
+    def answer(request):
+        read = each * min(len(pictures_in(request)), (context - 90) // each) + 90
+        return reply("1") | {"usage": {"prompt_tokens": read}}
+
+    return answer
 
 
 def test_an_answer_to_a_prompt_that_lost_its_start_is_neither_scored_nor_kept(service, nine):

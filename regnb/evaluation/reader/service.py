@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from regnb.corpus import Picture
-from regnb.evaluation.judges.service import ANSWER_FORM, picked_number
 from regnb.evaluation.reader.questions import TASK, Question, with_answers
+from regnb.models.answers import ANSWER_FORM, picked_number
 from regnb.models.chat import turn
 from regnb.models.service import CONCURRENCY, ChatService, Request
 from regnb.study.plan import WORDINGS
@@ -25,13 +25,14 @@ class ServedReader:
 
     def read(self, table: pd.DataFrame, questions: Mapping[Hashable, Question]) -> pd.DataFrame:
         """A reply that names no picture is a miss. Whatever the reader did not answer has no score."""
-        replies = self._service.ask("Reader", list(map(_request, questions.values())))
-        rows = {row: _answer(questions[row], reply) for row, reply in zip(questions, replies, strict=True) if reply}
+        replies = self._service.answers("Reader", list(map(_request, questions.values())))
+        pairs = zip(questions, replies, strict=True)
+        rows = {row: _answer(questions[row], reply) for row, reply in pairs if isinstance(reply, str) and reply}
         answers = pd.DataFrame(rows.values(), list(rows), ["correct", "wording"])
         if unrated := len(questions) - answers["wording"].count():
             message = "The reader rated no words in %d of %d questions, which `found_and_fine` leaves out."
             logging.getLogger("regnb").warning(message, unrated, len(questions))
-        return with_answers(table, answers, f"{self._service} (model-labelled)")
+        return with_answers(table, answers, f"{self._service.answered_as} (model-labelled)")
 
 
 def _numbers(question: Question) -> dict[Picture, int]:
