@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import torch
 
+from regnb.models.devices import inference
+
 Step = Callable[[list[int], list[int]], tuple[Sequence[int], torch.Tensor]]
 """Puts a token under each parent node. Returns the new nodes and [nodes, vocabulary] log-probabilities."""
 
@@ -63,7 +65,7 @@ class BeamSearch:
         return beam.logprob / len(beam.tokens) ** self.length_penalty
 
 
-@torch.inference_mode()
+@inference()
 def generated(model: Any, inputs: Mapping[str, Any], search: BeamSearch) -> list[tuple[list[int], float]]:
     """Each beam's tokens up to its end, and their log-probability. The best comes first."""
     beams = search.width > 1

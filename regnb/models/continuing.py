@@ -8,7 +8,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from regnb.models.beams import BeamSearch, Hypothesis
-from regnb.models.devices import device_of
+from regnb.models.devices import device_of, inference
 from regnb.models.tree import TokenTree
 
 Embedded = tuple[Sequence[Hashable], torch.Tensor]
@@ -24,7 +24,7 @@ class Continuer:
         table = self.decoder.get_input_embeddings()
         return table(torch.tensor(ids, dtype=torch.long, device=device_of(table)))
 
-    @torch.inference_mode()
+    @inference()
     def search(
         self, tree: TokenTree, prompts: Sequence[Embedded], search: BeamSearch, together: bool = False
     ) -> list[list[Hypothesis]]:

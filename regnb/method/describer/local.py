@@ -18,7 +18,7 @@ from regnb.models.beams import BeamSearch
 from regnb.models.chat import END, encode_text, prompting_name, report_cuts
 from regnb.models.checkpoint import Checkpoint
 from regnb.models.continuing import Continuer
-from regnb.models.devices import device_of, freeing_memory
+from regnb.models.devices import device_of, freeing_memory, inference
 from regnb.models.training import Lesson, train_adapter
 from regnb.models.tree import TokenTree
 from regnb.records.cache import Cache
@@ -57,7 +57,7 @@ class EncoderDecoder(_Network):
     batch_size = 16
     order = staticmethod(len)  # so that little of a batch is padding
 
-    @torch.inference_mode()
+    @inference()
     def generate(self, prompts: list[str]) -> list[str]:
         output = self.model.generate(**self.inputs(prompts), max_new_tokens=MAX_TOKENS, do_sample=False, num_beams=1)
         return [text.strip() for text in self.tokenizer.batch_decode(output, skip_special_tokens=True)]

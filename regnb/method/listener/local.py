@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 import transformers
 
 from regnb.corpus import Picture
 from regnb.errors import RegnbError
 from regnb.models.checkpoint import Checkpoint
+from regnb.models.devices import inference
 from regnb.records.cache import Cache
 from regnb.settings import Settings
 
@@ -61,7 +61,7 @@ class LocalListener:
             raise RegnbError(f"{self._base.name} is not a dual encoder such as SigLIP or CLIP, so it cannot listen.")
         return model
 
-    @torch.inference_mode()
+    @inference()
     def _encode_texts(self, texts: list[str]) -> np.ndarray:
         # SigLIP reads a text's embedding off the last position, so every text is padded to the full length.
         length = self._model.config.text_config.max_position_embeddings
@@ -71,7 +71,7 @@ class LocalListener:
         output = self._model.get_text_features(inputs["input_ids"].to(self._model.device))
         return output.pooler_output.float().cpu().numpy()
 
-    @torch.inference_mode()
+    @inference()
     def _encode_pictures(self, pictures: list[Picture]) -> np.ndarray:
         model = self._model
         inputs = self._processor.image_processor(

@@ -14,7 +14,7 @@ import torch
 from regnb.corpus import Picture
 from regnb.errors import RegnbError, needs_extra
 from regnb.models.checkpoint import VOCABULARIES, disk_first, on_disk
-from regnb.models.devices import choose_device
+from regnb.models.devices import choose_device, inference
 from regnb.records.cache import Cache
 
 with needs_extra("open-clip"):
@@ -89,12 +89,12 @@ class OpenClipListener:
         except Exception as error:  # a download, an unpickling and a mismatch of shapes each raise their own
             raise RegnbError(f"Cannot load the model {self}: {str(error)[:200]}") from error
 
-    @torch.inference_mode()
+    @inference()
     def _encode_texts(self, texts: list[str]) -> np.ndarray:
         model, _, tokenizer = self._parts
         return model.encode_text(tokenizer(texts).to(self._device)).cpu().numpy()
 
-    @torch.inference_mode()
+    @inference()
     def _encode_pictures(self, pictures: list[Picture]) -> np.ndarray:
         model, transform, _ = self._parts
         pixels = torch.stack([transform(picture.open(small=True)) for picture in pictures])

@@ -17,7 +17,7 @@ from regnb.models.beams import BeamSearch
 from regnb.models.chat import encode_text
 from regnb.models.checkpoint import Checkpoint
 from regnb.models.continuing import Continuer, Embedded
-from regnb.models.devices import device_of
+from regnb.models.devices import device_of, inference
 from regnb.models.tree import TokenTree
 from regnb.records.cache import Cache
 
@@ -63,7 +63,7 @@ class SmolNetwork(Network):
         tree = once(lambda: self.plant(shared))
         return lambda prompts: self.decode(tree(), [shared + prompt for prompt in prompts], search)
 
-    @torch.inference_mode()
+    @inference()
     def plant(self, *starts: Prompt) -> TokenTree:
         """A tree that holds the start of every prompt to come."""
         tree = TokenTree(self.model.model.text_model)

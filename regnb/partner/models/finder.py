@@ -15,6 +15,7 @@ import transformers
 
 from regnb.models.chat import inert
 from regnb.models.checkpoint import Checkpoint
+from regnb.models.devices import inference
 from regnb.partner.english import NO_WORDS, PLURAL
 from regnb.records.cache import Cache
 
@@ -115,7 +116,7 @@ class Finder:
                 state[name][: len(change)] += change
         return tagger.eval()
 
-    @torch.inference_mode()
+    @inference()
     def _tag(self, items: list[Any]) -> list[tuple[list[Span], list[float]]]:
         [(earlier, text)] = items
         tagger, separator = self.tagger, self.tagger.tokenizer.sep_token_id
