@@ -12,6 +12,7 @@ from urllib.parse import unquote, urlsplit
 import papermill
 import pytest
 from bs4 import BeautifulSoup
+from playwright.sync_api import expect
 
 import regnb
 
@@ -52,6 +53,8 @@ def test_both_menus_lead_somewhere(visit, page, width):
         page.locator(".secondary-toggle").click()
     page.locator(".page-toc a:visible", has_text="PhotoBook").click()
     page.wait_for_url("**/data.html#photobook")
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    expect(page.locator("#photobook > :is(h2, h3)")).to_be_in_viewport()
     visit("manual/data.html", width)
     if width < 1280:
         page.locator(".primary-toggle").click()
@@ -101,7 +104,7 @@ def test_search_finds_the_data_page(visit, page):
 def test_the_explorer_in_the_book(visit, page, width):
     visit("notebooks/02-pipeline.html", width)
     page.get_by_label("Weight of TIM").fill("0.25")
-    page.get_by_label("Systems disagree").check()
+    page.get_by_label("Disagrees with").select_option("greedy")
     page.locator("button[name=next]").click()
     page.locator("select[name=system]").select_option("partner")
     assert page.locator("input[name=weight]").is_disabled()
@@ -111,7 +114,8 @@ def test_the_explorer_in_the_book(visit, page, width):
     page.reload()
     assert page.locator("output[name=place]").inner_text() == place and place.startswith("2 of")
     assert page.locator("select[name=system]").input_value() == "partner"
-    assert page.get_by_label("Systems disagree").is_checked() and page.locator("[name=shown]").inner_text() == "0.25"
+    assert page.get_by_label("Disagrees with").input_value() == "greedy"
+    assert page.locator("[name=shown]").inner_text() == "0.25"
 
 
 @pytest.mark.parametrize("width", [390, 601])
@@ -168,11 +172,15 @@ def test_a_figure_opens_and_closes_by_keyboard(visit, page, key):
     assert page.locator("dialog.enlarged").is_hidden()
 
 
-def test_no_pinned_name_covers_a_figure_of_a_table_with_two_levels(visit, page):
+def test_on_a_phone_every_table_keeps_its_row_names_and_room_for_figures(visit, page):
     visit("notebooks/13-leaderboard.html")
-    frame = page.locator(".table-frame:has(tbody th + th)").nth(1)
-    frame.evaluate("frame => frame.scrollLeft = 999")
-    assert frame.locator("th").evaluate_all("names => names.every(th => getComputedStyle(th).position != 'sticky')")
+    assert page.locator(".table-frame:has(tbody th + th)").count()
+    for frame in page.locator(".table-frame:visible").all():
+        names = frame.locator("tbody tr").first.locator(".row-name").all()
+        before = [name.bounding_box()["x"] for name in names]
+        frame.evaluate("frame => frame.scrollLeft = 999")
+        assert names and [name.bounding_box()["x"] for name in names] == pytest.approx(before, abs=3)
+        assert sum(name.bounding_box()["width"] for name in names) < 0.65 * frame.bounding_box()["width"]
 
 
 def test_the_downloaded_leaderboard_is_the_one_on_the_page(site):

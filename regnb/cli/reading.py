@@ -32,7 +32,7 @@ def read(args: argparse.Namespace) -> list[Report]:
 
 
 def print_systems(table: "pd.DataFrame") -> None:
-    from regnb.metrics.comparison import with_intervals
+    from regnb.metrics.printing import with_intervals
 
     print(with_intervals(table).to_string(float_format="%.3f", na_rep="-", index_names=False))
 

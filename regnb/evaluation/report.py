@@ -7,17 +7,16 @@ from typing import Any
 import pandas as pd
 
 from regnb.corpus import Corpus
-from regnb.metrics.comparison import HEADLINE, comparison, for_print
+from regnb.metrics.comparison import HEADLINE, comparison
+from regnb.metrics.printing import comparison_for_paper
 from regnb.metrics.summary import summarise
 from regnb.pages.explorer.views import MAX_MENTIONS, Explorer
-from regnb.pages.plots import LABELS, draw_comparison, pdf_bytes, use_style
+from regnb.pages.plots import draw_comparison, pdf_bytes, use_style
 from regnb.records.folder import Folder
 from regnb.records.sheets import csv_bytes, latex_bytes
 from regnb.records.tables import results_bytes
 
 FILES = ("table.csv", "table.tex", "figure.pdf", "choices.csv", "choices.jsonl", "summary.jsonl", "explorer.html")
-HEADINGS = {metric: label.replace(" ", "\n", 1) for metric, label in LABELS.items()}
-HEADINGS["found_and_fine"] += "\n(model-labelled)"
 
 
 def write_report(
@@ -33,7 +32,7 @@ def write_report(
     explorer = Explorer(choices[choices["mention"].isin(choices["mention"].unique()[:MAX_MENTIONS])], corpus)
     contents = (
         csv_bytes(table.join(summary.set_index("system")["signature"]).reset_index()),
-        latex_bytes(for_print(table, baseline).rename(columns=HEADINGS)),
+        latex_bytes(comparison_for_paper(table, baseline)),
         pdf_bytes(),
         csv_bytes(choices),
         *(results_bytes(rows, "regnb compare", settings) for rows in (scores, summary)),

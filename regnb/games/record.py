@@ -14,8 +14,9 @@ from regnb.corpus.marks import Mark, write_id, write_marks
 from regnb.games.game import Game
 from regnb.metrics.comparison import READ, measured
 from regnb.metrics.intervals import intervals
+from regnb.metrics.printing import for_paper
 from regnb.pages.explorer.views import render, thumbnails_of
-from regnb.pages.plots import pdf_bytes, use_style
+from regnb.pages.plots import draw_lines, name_intervals, pdf_bytes, plain_name, use_style
 from regnb.records.sheets import csv_bytes, latex_bytes
 from regnb.records.tables import results_bytes
 
@@ -117,6 +118,7 @@ class Replay:
     def __init__(self, trials: pd.DataFrame, pictures: Iterable[Picture]) -> None:
         kept = ["board", *PLAYERS, "round", "target", "pick", "failure", "pictures"]
         shown = trials[kept].assign(texts=[[action["text"] for action in own] for own in trials["actions"]])
+        shown["matcher"] = shown["matcher"].map(plain_name)
         games = [own.to_dict("records") for _, own in shown.groupby(trials["game"], sort=False)]
         used = {name for game in games for name in game[0]["pictures"]}
         thumbnails = thumbnails_of({picture for picture in pictures if picture.id in used})
@@ -129,15 +131,15 @@ class Replay:
 def draw_rounds(table: pd.DataFrame) -> None:
     """Accuracy and words by round, with a line for each pair of players in a table from `by_round`."""
     figure, panels = plt.subplots(1, 2, figsize=(7.5, 3.4))
-    for (director, matcher), own in table.sort_values("round", kind="stable").groupby(PLAYERS, sort=False):
-        for axes, metric in zip(panels, ("accuracy", "words"), strict=True):
-            axes.plot(own["round"], own[metric], "o-", label=f"{director} to {matcher}".replace("$", r"\$"))
-            axes.fill_between(own["round"], own[f"{metric}_low"], own[f"{metric}_high"], alpha=0.15)
-    rounds = sorted(set(table["round"]))
-    panels[0].set(xlabel="Round", ylabel="Share picked right", ylim=(0, 1.03), xticks=rounds)
-    panels[1].set(xlabel="Round", ylabel="The director's words", ylim=0, xticks=rounds)
-    figure.legend(handles=list(panels[0].lines), loc="outside lower center", ncols=2)
-    figure.suptitle("Bands are 95% intervals by board", fontsize="medium")
+    pairs = table["director"] + " to " + table["matcher"].map(plain_name)
+    for axes, metric in zip(panels, ("accuracy", "words"), strict=True):
+        bounds = [metric, f"{metric}_low", f"{metric}_high"]
+        lines = {str(pair): own.set_index("round")[bounds] for pair, own in table.groupby(pairs, sort=False)}
+        draw_lines(axes, lines, sorted(set(table["round"])))
+    panels[0].set(xlabel="Round", ylabel="Share picked right", ylim=(0, 1.03))
+    panels[1].set(xlabel="Round", ylabel="The director's words", ylim=0)
+    figure.legend(handles=list(panels[0].lines), loc="outside upper center", ncols=2)
+    name_intervals("board")
 
 
 def report_files(trials: pd.DataFrame, pictures: Iterable[Picture], settings: Mapping[str, Any]) -> dict[str, bytes]:
@@ -152,7 +154,7 @@ def report_files(trials: pd.DataFrame, pictures: Iterable[Picture], settings: Ma
         results_bytes(trials, "regnb games", settings),
         csv_bytes(as_refbank(trials)),
         csv_bytes(table),
-        latex_bytes(table.set_index([*PLAYERS, "round"])),
+        latex_bytes(for_paper(table.set_index([*PLAYERS, "round"]))),
         figure,
         render("page.html", title="regnb games", body=Replay(trials, pictures)._repr_html_()).encode(),
     )

@@ -21,6 +21,7 @@ from regnb.method.listener import Listener
 from regnb.method.speaker import Speaker
 from regnb.metrics.comparison import measured
 from regnb.metrics.intervals import intervals
+from regnb.metrics.printing import for_paper
 from regnb.pages.plots import draw_differences, pdf_bytes, use_style
 from regnb.progress import report_progress
 from regnb.records.folder import Folder
@@ -128,7 +129,9 @@ class Run:
         """Write a table for a paper, as `name.csv` and `name.tex`, and return it for display."""
         labelled = any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
         flat = table.reset_index() if labelled else table
-        self._folder.write({f"{name}.csv": csv_bytes(flat), f"{name}.tex": latex_bytes(table)}, keep=self.live)
+        self._folder.write(
+            {f"{name}.csv": csv_bytes(flat), f"{name}.tex": latex_bytes(for_paper(table))}, keep=self.live
+        )
         return table
 
     def export_choices(self, choices: pd.DataFrame, corpus: Corpus) -> None:

@@ -17,6 +17,8 @@ def test_the_replay_steps_through_each_game_and_keeps_text_as_text(page, board, 
     for _ in range(7):
         page.get_by_role("button", name="Next").click()
     last = trials.iloc[-1]
+    page.reload()
+    assert page.get_by_role("button", name="Next").evaluate("next => getComputedStyle(next).opacity") == "0.4"
     assert page.locator(".rx-place").inner_text() == "Round 2, trial 8 of 8"
     assert page.locator(".rx-target.rx-picked img").get_attribute("alt") == last["target"]
     assert page.locator(".rx-talk").inner_text().count(last["expression"]) == 2

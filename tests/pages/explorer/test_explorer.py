@@ -91,9 +91,10 @@ def test_the_filters(page, show, candidates, sample):
             page.get_by_label(label).check()
             assert walk(page) == said(expected, system) and 0 < len(walk(page)) < 13
             page.get_by_label(label).uncheck()
-    page.get_by_label("Systems disagree").check()
-    different = choices.groupby("mention")["expression"].nunique() > 1
-    assert set(walk(page)) == set(different.index[different]) and not different.all()
+    for other in ("top-1", "max-disc"):
+        page.get_by_label("Disagrees with").select_option(other)
+        different = dict(said(choices, "rerank").items() - said(choices, other).items())
+        assert walk(page) == different and 0 < len(different) < 12
 
 
 def test_a_mention_that_the_weight_puts_right_stays_in_view_but_is_no_error(page, show, sample):
@@ -106,7 +107,7 @@ def test_a_mention_that_the_weight_puts_right_stays_in_view_but_is_no_error(page
     assert page.locator("[name=place]").inner_text() == "1 of 1"
     page.get_by_label("Weight of TIM").fill("1")
     assert page.locator("mark").inner_text() == "the clear one"
-    assert page.locator("[name=place]").inner_text() == "No longer among the 0"
+    assert page.locator("[name=place]").inner_text() == "This one no longer passes the filters"
 
 
 def test_stepping_by_keyboard_and_an_empty_filter(page, show, sample, tmp_path):

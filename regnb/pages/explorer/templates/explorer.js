@@ -10,7 +10,9 @@
   const key = `regnb-explorer-${[...document.querySelectorAll(".regnb-explorer")].indexOf(root)}`;
   const kept = history.state?.[key];
   let current = data.cards[kept?.place] ?? data.cards[0];
-  if ([...controls.system.options].some((option) => option.value === kept?.system)) controls.system.value = kept.system;
+  for (const menu of [controls.system, controls.other]) {
+    if ([...menu.options].some((option) => option.value === kept?.[menu.name])) menu.value = kept[menu.name];
+  }
   let matches = data.cards;
   for (const name of kept?.active ?? []) controls[name].checked = true;
   if (kept) controls.weight.value = data.weight = kept.weight;
@@ -26,24 +28,26 @@
     beam[0]?.systems.push("rerank");
   }
 
-  const choice = (card) => card.rows.find((row) => row.systems.includes(controls.system.value));
+  const choiceOf = (card, menu) => card.rows.find((row) => row.systems.includes(menu.value));
+  const choice = (card) => choiceOf(card, controls.system);
+  const disagrees = (card) => choiceOf(card, controls.other)?.expression !== choice(card)?.expression;
   const filters = {
     errors: (card) => choice(card)?.right === false,
     pronouns: (card) => choice(card)?.pronoun,
-    disagree: (card) => new Set(card.rows.filter((row) => row.systems.length).map((row) => row.expression)).size > 1,
   };
 
   const active = () => Object.keys(filters).filter((name) => controls[name].checked);
 
   // Browsers allow only so many changes of history, so the slider keeps its weight only once it is let go.
   function keep() {
-    const now = { place: data.cards.indexOf(current), system: controls.system.value, weight: data.weight, active: active() };
+    const menus = { system: controls.system.value, other: controls.other.value };
+    const now = { place: data.cards.indexOf(current), weight: data.weight, active: active(), ...menus };
     history.replaceState({ ...history.state, [key]: now }, "");
   }
 
   function draw(stay) {
     const place = matches.indexOf(current) + 1;
-    controls.place.value = place || !stay ? `${place} of ${matches.length}` : `No longer among the ${matches.length}`;
+    controls.place.value = place || !stay ? `${place} of ${matches.length}` : "This one no longer passes the filters";
     if (!place && !stay) {
       stage.textContent = "No mention passes these filters.";
       return;
@@ -62,7 +66,10 @@
 
   function update(stay) {
     for (const card of data.cards) rerank(card, data.weight);
+    if (controls.other.value === controls.system.value) controls.other.value = "";
     matches = data.cards.filter((card) => active().every((name) => filters[name](card)));
+    if (controls.other.value) matches = matches.filter(disagrees);
+    for (const option of controls.other.options) option.disabled = option.value === controls.system.value;
     controls.weight.disabled = controls.system.value !== "rerank";
     if (!stay && !matches.includes(current)) current = matches[0] ?? current;
     const judged = data.cards.map(choice).filter((row) => row && row.right !== null);
