@@ -10,6 +10,7 @@ dependencies:
   - jupyter
   - jupyter-book>=1,<2
   - papermill>=2.6
+  - lazy-loader
   - matplotlib
   - seaborn
   # models

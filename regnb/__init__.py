@@ -1,14 +1,15 @@
 """Referring expression generation in dialogue: generate, describe, score and rerank."""
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
 # Each name is imported on first use, so that torch loads only for those who run a model.
 _HOMES = {
     "corpus": ["Candidate", "Corpus", "Mention", "Picture", "Reply", "load_corpus"],
     "errors": ["RegnbError"],
+    "evaluation.building": ["build_adapter", "build_describer", "build_listener", "build_speaker"],
     "evaluation.evaluate": ["evaluate"],
     "evaluation.judges": ["Judge"],
+    "evaluation.judges.named": ["build_judge"],
     "evaluation.judges.service": ["OpenAIJudge"],
     "evaluation.scoring": ["score"],
     "evaluation.systems": ["System", "Variant"],
@@ -38,16 +39,4 @@ _HOMES = {
     "runs.run": ["Run"],
     "settings": ["Settings"],
 }
-__all__ = sorted(name for names in _HOMES.values() for name in names)
-
-
-def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
-        if name in names:
-            thing = getattr(import_module(f"regnb.{home}"), name)
-            return import_module("regnb.records.arguments").public(thing, __name__)
-    raise AttributeError(f"module 'regnb' has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, submod_attrs=_HOMES)

@@ -1,13 +1,13 @@
 """What an experiment can set, with each default in its one home. Notebooks' parameters and flags share these names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import field, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, ValidationError, ValidationInfo
 from pydantic.dataclasses import dataclass
 
 from regnb.errors import RegnbError
@@ -20,19 +20,40 @@ Precision = Literal["auto", "float32", "bfloat16", "nf4"]
 SERVICE = "openai:"
 JUDGES_LISTENER = "google/siglip2-base-patch16-224"
 JUDGES_DESCRIBER = "HuggingFaceTB/SmolLM2-135M-Instruct"
+FOLLOWING = "following-2"  # the default judge's version, by which results name it
 ROUNDS = 6  # of a game
+METHODS = {"speaker": "propose", "describer": "describe", "listener": "embed_texts", "judge": "weigh"}
+
+
+def with_method(thing: Any, method: str) -> Any:
+    """The object, or a new one of that class."""
+    if not callable(getattr(thing, method, None)):
+        raise RegnbError(f"{thing!r:.80} has no method `{method}`. The manual shows what an object of yours needs.")
+    return thing() if isinstance(thing, type) else thing
+
+
+def is_own(model: object) -> bool:
+    """Whether it is the model itself, and not its name."""
+    return not isinstance(model, str | Path)
+
+
+def _checked(model: Any, setting: ValidationInfo) -> Any:
+    return with_method(model, METHODS[str(setting.field_name)]) if is_own(model) else model
+
+
+Model = Annotated[Any, AfterValidator(_checked)]
 
 
 @dataclass(frozen=True, kw_only=True, config=ConfigDict(allow_inf_nan=False))
 class Settings:
-    """The defaults run on a laptop's CPU."""
+    """The defaults run on a laptop's CPU. A speaker, describer, listener or judge is a name, a folder or an object."""
 
     held_out: str | tuple[str, ...] = ""
     """The sets to score, which training and support examples leave alone. Empty for all."""
     mentions: Count = 0
     """How many targets to score. 0 for all."""
 
-    speaker: str | Path = "HuggingFaceTB/SmolVLM-256M-Instruct"
+    speaker: Model = "HuggingFaceTB/SmolVLM-256M-Instruct"
     speaker_adapter: str | Path = "unseen"
     """`unseen` is the shipped adapter if it never saw the held-out sets, and else `train`."""
     speaker_epochs: Positive = 1
@@ -44,13 +65,13 @@ class Settings:
     beam_width: Positive = 6
     length_penalty: float = 0.0
 
-    describer: str | Path = "google/flan-t5-base"
+    describer: Model = "google/flan-t5-base"
     describer_adapter: str | Path = "unseen"
     describer_epochs: Positive = 1
     describer_rate: Rate = 1e-3
     describe: Literal["all", "pronouns"] = "all"
     """Which candidates the describer spells out. The rest are heard as they stand."""
-    listener: str | Path = "google/siglip-base-patch16-224"
+    listener: Model = "google/siglip-base-patch16-224"
     weight: Annotated[float, Field(ge=0, le=1)] = 2 / 3
 
     partner_speaker: str | Path = ""
@@ -60,7 +81,7 @@ class Settings:
     weights: str | Path = ""
     """A folder of the partner's weights, in the place of the shipped ones."""
 
-    judge: str | Path = "following"
+    judge: Model = "following"
     judge_describer: str | Path = ""
 
     service_url: str = ""
@@ -81,6 +102,13 @@ class Settings:
 
 
 NAMES = [setting.name for setting in fields(Settings)]
+# The settings that matter only where a model of that role runs.
+ROLES = {
+    "speaker": ("speaker", "speaker_adapter", "shots", "beam_width"),
+    "describer": ("describer", "describer_adapter", "describe", "weight"),
+    "listener": ("listener",),
+    "partner": ("partner_speaker", "experience", "weights"),
+}
 
 # Table 6. The paper's describer can no longer be trained, and its listener needs code from the model hub.
 PAPER: dict[str, Any] = {
@@ -110,19 +138,49 @@ def changed(settings: Settings, **changes: Any) -> Settings:
         raise RegnbError(f"{first['loc'][0]} is {first['input']!r}: {first['msg']}.") from error
 
 
+def used(settings: Settings, roles: Iterable[str]) -> dict[str, Any]:
+    """What a table saves of the settings, if only these roles' models ran."""
+    unused = {name for role in ROLES.keys() - set(roles) for name in ROLES[role]}
+    return stored({name: value for name, value in vars(settings).items() if name not in unused})
+
+
+def stored(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """With the judge's version spelt out, and with a name in place of a model of the user's own and its adapter."""
+    own = {role: name_of(settings[role]) for role in METHODS if is_own(settings.get(role, ""))}
+    kept = {name: value for name, value in settings.items() if name.removesuffix("_adapter") not in own}
+    return kept | own | ({"judge": FOLLOWING} if kept.get("judge") == "following" else {})
+
+
+def name_of(model: object) -> str:
+    """What `str` says of it, if its class defines that, or else the name of its class."""
+    return type(model).__name__ if type(model).__str__ is object.__str__ else str(model)
+
+
 def suggestion(name: str, known: Sequence[str]) -> str:
     nearest = get_close_matches(name, known, n=1)
     return f"Did you mean {nearest[0]!r}?" if nearest else f"There are {', '.join(known)}."
 
 
-def is_served(name: str | Path) -> bool:
-    return str(name).startswith(SERVICE)
+def is_served(name: object) -> bool:
+    return isinstance(name, str) and name.startswith(SERVICE)
 
 
 def served_at(name: str | Path) -> tuple[str, str | None]:
     """The model of `openai:MODEL`, and the address of `openai:MODEL@ADDRESS`, which has a service of its own."""
     model, *address = re.split(r"@(?=https?://)", str(name).removeprefix(SERVICE), maxsplit=1)
     return model, address[0] if address else None
+
+
+def service_of(settings: Settings, name: str) -> dict[str, Any]:
+    """The arguments of the service that `openai:MODEL` names."""
+    model, address = served_at(name)
+    options, mapping = settings.service_options or {}, TypeAdapter(dict[str, Any])
+    try:
+        options = mapping.validate_json(options) if isinstance(options, str) else options
+    except ValidationError:
+        raise RegnbError('service_options must be a JSON object, such as {"reasoning_effort": "low"}.') from None
+    address = address or settings.service_url or None
+    return {"model": model, "base_url": address, "options": options or None, "budget": settings.service_budget}
 
 
 def split_names(typed: str | Sequence[str]) -> list[str]:

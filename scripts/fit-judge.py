@@ -14,10 +14,10 @@ from regnb.corpus import is_bare
 from regnb.corpus.folds import spread
 from regnb.corpus.photobook.chains import read_chains, without_doubtful
 from regnb.evaluation.judges import questions_of
-from regnb.evaluation.judges.following import NAME, WEIGHTS, cues_of
+from regnb.evaluation.judges.following import WEIGHTS, cues_of
 from regnb.metrics import retrieval
 from regnb.models.choice import fit, weigh
-from regnb.settings import JUDGES_LISTENER
+from regnb.settings import FOLLOWING, JUDGES_LISTENER
 
 PENALTY = 0.5
 # How often each counts. At less, history misleads it at first mentions, and the many linked games drown out AGOS.
@@ -81,5 +81,5 @@ for name in choices:
         rows.append(row | ({"bare words": retrieval(cues["fit"], target)["accuracy"]} if "fit" in cues else {}))
 print(pd.DataFrame(rows).groupby(["set", "mention"]).mean().round(3))
 count = sum(len(choices[name]) for name in choices if "," not in name and name != "dev")
-card = {"version": int(NAME.rpartition("-")[2]), "mentions": count, "weights": fitted("dev")}
+card = {"version": int(FOLLOWING.rpartition("-")[2]), "mentions": count, "weights": fitted("dev")}
 WEIGHTS.write_text(json.dumps(card, indent=1) + "\n")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from regnb.cli.parsing import CORPUS, PARTNER, Report, add_settings, command, given_settings
-from regnb.corpus import Corpus, load_corpus
+from regnb.corpus import load_corpus
 from regnb.corpus.cautions import cautions
 from regnb.settings import Settings, changed
 
@@ -31,11 +31,11 @@ def fetch(args: argparse.Namespace) -> Report:
 
 
 def mark(args: argparse.Namespace) -> Report:
-    from regnb.evaluation.stages import Stages
+    from regnb.evaluation.building import build_partner
     from regnb.partner.marking import mark_table  # loads torch
 
     pictures = Path(args.pictures).expanduser() if args.pictures else None
-    partner = Stages(changed(Settings(), **given_settings(args)), Corpus("", (), ())).partner()
+    partner = build_partner(changed(Settings(), **given_settings(args)))
     counts = mark_table(args.table.expanduser(), pictures, args.output.expanduser(), partner.parts, partner.experience)
     return {"table": str(args.output), **counts}
 

@@ -29,9 +29,7 @@ logger = logging.getLogger("regnb")
 
 
 def compare(args: argparse.Namespace) -> list[Report]:
-    from regnb.evaluation.judges.named import pinned
     from regnb.evaluation.report import FILES, write_report
-    from regnb.evaluation.stages import Stages
     from regnb.evaluation.systems.named import systems_of
     from regnb.metrics.comparison import check_baseline
     from regnb.records.folder import Folder
@@ -43,9 +41,9 @@ def compare(args: argparse.Namespace) -> list[Report]:
         )
     Folder(output).check(FILES)
     settings = given_settings(args)
-    stages = Stages(chosen := changed(Settings(), **settings), corpus)
+    chosen = changed(Settings(), **settings)
     with redirect_stdout(sys.stderr):  # a user's system may print
-        systems = systems_of(args.systems, stages)
+        systems = systems_of(args.systems, chosen, corpus)
         mentions = in_order(corpus, scored_folds(corpus, chosen.held_out, chosen.mentions, pictured=False))
         players = ["human"] * any(mention.expression for mention in mentions)
         check_baseline(args.baseline or None, list(dict.fromkeys([*players, *systems])))
@@ -53,7 +51,7 @@ def compare(args: argparse.Namespace) -> list[Report]:
     baseline = args.baseline or scores["system"][0]
     used = {
         name: value
-        for name, value in pinned(stages.used()).items()
+        for name, value in scores.attrs["settings"].items()
         if name in vars(args) or name in settings or name == "partner_speaker"
     }
     run = {"corpus": args.corpus, "pictures": args.pictures, "systems": args.systems, "baseline": baseline} | used

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from regnb.errors import RegnbError
+from regnb.settings import with_method
 
 
 def is_import(name: str | Path) -> bool:
@@ -14,7 +15,6 @@ def is_import(name: str | Path) -> bool:
 
 
 def load_object(name: str, method: str) -> Any:
-    """The object, or a new one of that class."""
     return with_method(resolve(name), method)
 
 
@@ -26,9 +26,3 @@ def resolve(name: str) -> Any:
         return pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:
         raise RegnbError(f"Cannot import {name}: {error}.") from error
-
-
-def with_method(thing: Any, method: str) -> Any:
-    if not callable(getattr(thing, method, None)):
-        raise RegnbError(f"{thing!r} has no method `{method}`. The manual's page on comparing shows what it needs.")
-    return thing() if isinstance(thing, type) else thing

@@ -11,25 +11,26 @@ import pandas as pd
 from regnb.corpus import Corpus, Mention, load_corpus
 from regnb.corpus.folds import folds_of, scored_folds
 from regnb.errors import RegnbError
-from regnb.evaluation import with_method
+from regnb.evaluation.building import build_describer, build_listener, for_fold, sharing_models
 from regnb.evaluation.coverage import answered, covered
 from regnb.evaluation.judges import AnyJudge, Judge, questions_of
 from regnb.evaluation.judges.following import Following
-from regnb.evaluation.judges.named import judge_of
+from regnb.evaluation.judges.named import build_judge
 from regnb.evaluation.reader import reader_of
 from regnb.evaluation.reader.questions import about_mentions
 from regnb.evaluation.scoring import SCORES, score, verdicts
-from regnb.evaluation.stages import Stages
 from regnb.evaluation.systems import Entrant, System
 from regnb.evaluation.systems.named import systems_of
 from regnb.method.listener import weights_of
 from regnb.method.pipeline import describe
+from regnb.records.arguments import as_mentions
 from regnb.records.cache import digest
-from regnb.settings import Settings, changed
+from regnb.settings import Settings, changed, is_own, stored, used
 
 logger = logging.getLogger("regnb")
 
 
+@sharing_models()
 def evaluate(
     systems: Iterable[Any] | Mapping[str, Any],
     corpus: Corpus | str | Path,
@@ -51,34 +52,32 @@ def evaluate(
     `guide` the scores of the guide's own describer and listener. `reader` is `openai:MODEL` or a folder,
     for a blind read.
     """
-    corpus = corpus if isinstance(corpus, Corpus) else load_corpus(corpus)
-    named, own = ({"judge": judge}, None) if isinstance(judge, str | Path) else ({}, judge)
-    own = own if own is None else with_method(own, "weigh")
-    stages = Stages(changed(Settings(), **settings | named), corpus)
-    reading = reader_of(reader, stages) if reader else None
-    field = systems_of(systems, stages)
+    corpus = load_corpus(corpus)
+    chosen = changed(Settings(), **settings, judge=Settings.judge if judge is None else judge)
+    reading = reader_of(reader, chosen) if reader else None
+    field = systems_of(systems, chosen, corpus)
     if targets is None:
         pictured = any(entrant.needs_pictures for entrant in field.values())
-        folds = scored_folds(corpus, stages.settings.held_out, stages.settings.mentions, pictured)
+        folds = scored_folds(corpus, chosen.held_out, chosen.mentions, pictured)
     else:
-        folds = folds_of(targets, stages.settings.mentions)
+        folds = folds_of(as_mentions(targets), chosen.mentions)
     targets = [mention for mentions in folds.values() for mention in mentions]
     if not any(mention.expression for mention in targets) and field.keys() - {"human"}:
         field.pop("human", None)
     elif players:
-        field = systems_of(["human"], stages) | field
+        field = systems_of(["human"], chosen, corpus) | field
     if not field:
         raise RegnbError("There is no system to evaluate.")
 
     parts = []
     for sets, mentions in folds_of(covered(field, corpus, targets, common)).items():
         logger.info("Mentions to score in %s: %d.", textwrap.shorten(", ".join(sets), 60), len(mentions))
-        fold = stages.holding_out(mentions)
-        judging = (own or judge_of(fold)) if any(mention.dialogue.pictured for mention in mentions) else None
+        fold = for_fold(chosen, mentions)
+        judging = build_judge(fold, corpus) if any(mention.dialogue.pictured for mention in mentions) else None
         _refuse_a_guide(judging, field)
         for name, entrant in field.items():
             said = _choices(name, entrant.system, corpus, mentions)
-            scores = _guided(fold, said, mentions, against) if guide else score(said, mentions, against=against)
+            scores = _guided(fold, corpus, said, mentions, against) if guide else score(said, mentions, against=against)
             if judging:
                 questions = questions_of(corpus, mentions, list(said["expression"]))
                 scores = scores.assign(**verdicts(judging, list(map(entrant.retell, questions))))
@@ -88,7 +87,10 @@ def evaluate(
     order = {name: place for place, name in enumerate(field)}
     scores = scores.assign(setup=scores["system"].map(setups))
     scores = scores.sort_values("system", key=lambda names: names.map(order), kind="stable", ignore_index=True)
-    return reading.read(scores, about_mentions(scores, corpus)) if reading else scores
+    scores = reading.read(scores, about_mentions(scores, corpus)) if reading else scores
+    roles = [role for entrant in field.values() for role in entrant.roles] + ["describer", "listener"] * guide
+    scores.attrs = {"settings": used(chosen, roles)}
+    return scores
 
 
 def _choices(name: str, system: System, corpus: Corpus, mentions: Sequence[Mention]) -> pd.DataFrame:
@@ -99,18 +101,21 @@ def _choices(name: str, system: System, corpus: Corpus, mentions: Sequence[Menti
     return said
 
 
-def _guided(fold: Stages, said: pd.DataFrame, mentions: Sequence[Mention], against: Any) -> pd.DataFrame:
+def _guided(
+    fold: Settings, corpus: Corpus, said: pd.DataFrame, mentions: Sequence[Mention], against: Any
+) -> pd.DataFrame:
     """The guide's listener reads a system's own descriptions, if it gives any."""
     if "description" not in said or said["description"].isna().any():
-        said = describe(fold.describer(), mentions, said)
-    return score(said, mentions, fold.listener(), against=against)
+        said = describe(build_describer(fold, corpus), mentions, said)
+    return score(said, mentions, build_listener(fold), against=against)
 
 
 def _refuse_a_guide(judge: AnyJudge | None, field: Mapping[str, Entrant]) -> None:
     if not isinstance(judge, Judge | Following):
         return
     for name, entrant in field.items():
-        if entrant.guided and entrant.stages and weights_of(judge.listener) == weights_of(entrant.stages.listener()):
+        guide = build_listener(entrant.settings) if entrant.settings and "listener" in entrant.roles else None
+        if guide and weights_of(guide) == weights_of(judge.listener):
             raise RegnbError(f"The judge's listener also guides {name}, and would grade its own choices. Name another.")
 
 
@@ -121,4 +126,11 @@ def _setups(field: Mapping[str, Entrant], corpus: Corpus, scored: set[str]) -> d
     pictures = {p: p.digest() if p.path else p.id for p in {p for context in contexts.values() for p in context}}
     shown = {key: digest([pictures[picture] for picture in context]) for key, context in contexts.items()}
     seen = digest([(m.fingerprint, m.description, shown[id(m.context)]) for m in mentions])
-    return {name: digest(seen, repr(own.stages and own.stages.settings))[:8] for name, own in field.items()}
+    return {name: _setup(entrant, seen) for name, entrant in field.items()}
+
+
+def _setup(entrant: Entrant, seen: str) -> str:
+    """The hash, and then the name of each model that the user gave as an object."""
+    settings = stored(vars(entrant.settings)) if entrant.settings else {}
+    own = [role for role in entrant.roles if is_own(getattr(entrant.settings, role, ""))]
+    return ",".join([digest(seen, repr(settings))[:8], *(f"{role}={settings[role]}" for role in own)])

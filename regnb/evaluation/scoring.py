@@ -9,14 +9,14 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from regnb.corpus import Corpus, Mention
+from regnb.corpus import Corpus, Mention, load_corpus
 from regnb.corpus.forms import is_bare
 from regnb.errors import RegnbError
 from regnb.evaluation.judges import AnyJudge, Judge, Question, questions_of
 from regnb.evaluation.judges.following import Following
 from regnb.method.listener import Listener, contest, name_of, picture_cosines, text_cosines, weights_of
 from regnb.metrics import bleu_counts, jaccard, retrieval, rouge_l
-from regnb.records.mentions import look_up, with_columns
+from regnb.records.mentions import look_up, made_by, with_columns
 
 RETRIEVAL = ("accuracy", "mrr", "ndcg", "cosine_ti")
 VERDICTS = ("judge_accuracy", "bare_accuracy", "judge")
@@ -63,7 +63,8 @@ def score(
             row |= found | {"listener": name_of(listener)}
     scores = pd.DataFrame(rows or {"set": [], "words": []}, index=table.index)  # a corpus may have only gaps
     table = table.assign(**{name: scores[name] for name in scores.columns})
-    return table if judge is None else _judged(table, owners, judge, corpus, listener)
+    table = table if judge is None else _judged(table, owners, judge, corpus and load_corpus(corpus), listener)
+    return made_by(table, listener=listener, judge=judge)
 
 
 def _judged(

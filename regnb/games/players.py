@@ -12,16 +12,16 @@ import numpy as np
 from regnb.corpus import Dialogue, Mention, Message, Picture, Reply
 from regnb.errors import RegnbError
 from regnb.evaluation import is_import, resolve
+from regnb.evaluation.building import build_partner
 from regnb.evaluation.judges import REMEMBERED, AnyJudge, Question
-from regnb.evaluation.judges.named import PARTS, judge_of
-from regnb.evaluation.stages import Stages
+from regnb.evaluation.judges.named import PARTS, build_judge
 from regnb.games.game import QUESTIONS, Board, NewPlayer
 from regnb.method.listener import name_of
 from regnb.models.answers import ANSWER_FORM, picked_number
 from regnb.models.chat import Chat, turn
 from regnb.models.service import CONCURRENCY, ChatService, Request
 from regnb.records.cache import digest
-from regnb.settings import is_served, suggestion
+from regnb.settings import Settings, changed, is_served, service_of, suggestion
 
 RULES = (
     "\n\nYou are playing a game with someone who sees these pictures in another order, and without your numbers. "
@@ -83,7 +83,7 @@ class Entrant(NamedTuple):
     on: Callable[[Board], NewPlayer]
 
 
-def entrant(player: Any, role: str, stages: Stages) -> Entrant:
+def entrant(player: Any, role: str, settings: Settings) -> Entrant:
     """`player` is a name, `module:object`, a class of players or a judge. `role` is "director" or "matcher"."""
     name = player if isinstance(player, str) else getattr(player, "__name__", type(player).__name__)
     if player == RECORDED:
@@ -93,14 +93,14 @@ def entrant(player: Any, role: str, stages: Stages) -> Entrant:
     if player == "partner":
         from regnb.partner.agent import Partner  # loads torch
 
-        own = stages.partner()
+        own = build_partner(settings)
         new = partial(Partner, view="shared", weights=own.parts, experience=own.experience)
         return Entrant(name, ",".join(filter(None, (str(own), own.experience.identity))), lambda board: new)
     if isinstance(player, str) and is_served(player):
-        service = ChatService(**stages.service(player), concurrency=CONCURRENCY, cache=None)
+        service = ChatService(**service_of(settings, player), concurrency=CONCURRENCY, cache=None)
         return Entrant(name.partition("@http")[0], str(service), lambda board: partial(Served, service))
     if isinstance(player, str):
-        player = resolve(player) if is_import(player) else _judge(player, stages)
+        player = resolve(player) if is_import(player) else _judge(player, settings)
     if hasattr(player, "weigh"):
         if role != "matcher":
             raise RegnbError(f"{name} is a judge, which can only match.")
@@ -117,10 +117,10 @@ def _edition(thing: object) -> str:
     return f"@{digest(source.read_bytes().hex())[:7]}" if source.is_file() else ""
 
 
-def _judge(name: str, stages: Stages) -> AnyJudge | None:
+def _judge(name: str, settings: Settings) -> AnyJudge | None:
     if name not in PARTS and "/" not in name and ":" not in name and not Path(name).is_dir():
         raise RegnbError(f"There is no player {name!r}. {suggestion(name, ['partner', RECORDED, *PARTS])}")
-    return judge_of(stages.varied(judge=name))
+    return build_judge(changed(settings, judge=name))
 
 
 class Recorded:

@@ -9,11 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-from regnb.corpus import Corpus
 from regnb.errors import OverBudget, RegnbError
 from regnb.evaluation.reader import reader_of
 from regnb.evaluation.reader.questions import about_trials
-from regnb.evaluation.stages import Stages
 from regnb.games.boards import Boards, load_boards
 from regnb.games.game import SIDES, Action, Game, Seat
 from regnb.games.players import RECORDED, Entrant, entrant
@@ -21,7 +19,7 @@ from regnb.games.record import FILES, report_files, trials_of
 from regnb.progress import progress
 from regnb.records.cache import Cache, digest
 from regnb.records.folder import Folder
-from regnb.settings import ROUNDS, Settings, changed
+from regnb.settings import ROUNDS, Settings, changed, used
 
 MAX_ROUNDS = 100
 
@@ -48,21 +46,22 @@ def play_games(
     """
     if not 1 <= rounds <= MAX_ROUNDS:
         raise RegnbError(f"rounds is {rounds}; it must be from 1 to {MAX_ROUNDS}.")
-    stages = Stages(changed(Settings(), **settings), Corpus("games", (), ()))
+    chosen = changed(Settings(), **settings)
     if not all(1 <= number <= rounds for number in read_rounds):
         raise RegnbError(f"The rounds to read must be from 1 to {rounds}.")
-    reading = reader_of(reader, stages) if reader else None
-    directing, matching = _directors(directors, stages), entrant(matcher, "matcher", stages)
+    reading = reader_of(reader, chosen) if reader else None
+    directing, matching = _directors(directors, chosen), entrant(matcher, "matcher", chosen)
     dealt = load_boards(boards, pictures, chains=any(director.signature == RECORDED for director in directing))
     games = []
     for director in directing:
-        own = [Game(board, rounds, stages.settings.seed, director.signature == RECORDED) for board in dealt]
+        own = [Game(board, rounds, chosen.seed, director.signature == RECORDED) for board in dealt]
         if not any(game.trials for game in own):
             raise RegnbError(f"{RECORDED} has no words for these pictures. Give boards from a marked table.")
         games += [(game, (director, matching)) for game in own if game.trials]
 
     run = {"directors": [d.signature for d in directing], "matcher": matching.signature, "rounds": rounds}
-    run |= {name: value for name, value in stages.used().items() if name in settings}
+    roles = ["partner", "listener"] * any(player.signature.startswith("partner,") for player in (*directing, matching))
+    run |= {name: value for name, value in used(chosen, roles).items() if name in settings}
     folder = None if output is None else Folder(output, [run, [_identity(game) for game, _ in games]])
     if (
         folder
@@ -72,11 +71,10 @@ def play_games(
         raise RegnbError(f"{boards} holds the boards, and games write a file of that name. Choose another output.")
     if folder:
         folder.check(FILES)
-    if boards == "photobook:dev" and "partner" in stages.latest and not stages.settings.weights:
+    if boards == "photobook:dev" and roles and not chosen.weights:
         logger.warning("The partner's shipped weights have seen PhotoBook's dev part, so these games flatter it.")
     keys = [
-        digest("Game", _identity(game), [(p.name, p.signature) for p in pair], repr(stages.settings))
-        for game, pair in games
+        digest("Game", _identity(game), [(p.name, p.signature) for p in pair], repr(chosen)) for game, pair in games
     ]
     with progress("Games", sum(len(game.trials) for game, _ in games)) as bar:
         for (game, pair), key in zip(games, keys, strict=True):
@@ -100,10 +98,10 @@ def play_games(
     return trials
 
 
-def _directors(listed: Any, stages: Stages) -> list[Entrant]:
+def _directors(listed: Any, chosen: Settings) -> list[Entrant]:
     if isinstance(listed, Mapping):
-        return [entrant(player, "director", stages)._replace(name=str(name)) for name, player in listed.items()]
-    found = [entrant(each, "director", stages) for each in (listed if isinstance(listed, list | tuple) else [listed])]
+        return [entrant(player, "director", chosen)._replace(name=str(name)) for name, player in listed.items()]
+    found = [entrant(each, "director", chosen) for each in (listed if isinstance(listed, list | tuple) else [listed])]
     if not found or len({director.name for director in found}) < len(found):
         raise RegnbError("List each director once, and at least one.")
     return found

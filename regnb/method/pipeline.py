@@ -13,21 +13,23 @@ from regnb.method.describer import Describer
 from regnb.method.listener import Listener, contest, picture_cosines
 from regnb.method.selection import TIM_WEIGHT, best, matching_scores, pooled_scores
 from regnb.method.speaker import Speaker
-from regnb.records.mentions import look_up, with_columns
-from regnb.settings import Settings
+from regnb.records.arguments import as_mentions
+from regnb.records.mentions import look_up, made_by, with_columns
+from regnb.settings import Settings, with_method
 
 
 def generate(
     speaker: Speaker, mentions: Sequence[Mention], beam_width: int = Settings.beam_width, *, greedy: bool = True
 ) -> pd.DataFrame:
     """Step 1: the beam for each mention and, unless `greedy` is off, the greedy expression."""
+    speaker, mentions = with_method(speaker, "propose"), as_mentions(mentions)
     if not mentions:
         raise RegnbError("There are no mentions to generate expressions for.")
     if beam_width < 1:
         raise RegnbError(f"beam_width is {beam_width}; it must be at least 1.")
     widths = {"greedy": 1, "beam": beam_width} if greedy else {"beam": beam_width}
     pools = {decoding: _beams(speaker, mentions, width) for decoding, width in widths.items()}
-    return pd.DataFrame(
+    candidates = pd.DataFrame(
         {"mention": mention.id, "decoding": decoding, "rank": rank}
         | asdict(candidate)
         | {"fingerprint": mention.fingerprint}
@@ -36,41 +38,44 @@ def generate(
         # A speaker that has nothing to say still gets a row, and so a score.
         for rank, candidate in enumerate(beam or [Candidate("")], start=1)
     )
+    return made_by(candidates, speaker=speaker)
 
 
 def human(mentions: Sequence[Mention]) -> pd.DataFrame:
     """What people said, as a table for `describe` and `score`."""
-    rows = [(m.id, "human", m.expression, True, m.fingerprint) for m in mentions if m.expression]
+    rows = [(m.id, "human", m.expression, True, m.fingerprint) for m in as_mentions(mentions) if m.expression]
     return pd.DataFrame(rows, columns=["mention", "system", "expression", "finished", "fingerprint"])
 
 
 def describe(describer: Describer, mentions: Sequence[Mention], candidates: pd.DataFrame) -> pd.DataFrame:
     """Step 2: add `description`. An empty expression gets none, or the history would speak in its place."""
+    describer, mentions = with_method(describer, "describe"), as_mentions(mentions)
     candidates = with_columns(candidates, "mention", "expression")
     said = candidates["expression"].map(str.strip) != ""
     spoken = candidates[said]
     described = candidates.assign(description="")
     descriptions = describer.describe(look_up(mentions, spoken), list(spoken["expression"]))
     described.loc[said, "description"] = _each(descriptions, len(spoken), "The describer", "descriptions")
-    return described
+    return made_by(described, describer=describer)
 
 
 def listen(listener: Listener, mentions: Sequence[Mention], candidates: pd.DataFrame) -> pd.DataFrame:
     """Step 3: add `logits`, one for each picture in play, and `target`, the place of the right one among them."""
-    candidates = with_columns(candidates, "mention", "description")
+    listener, candidates = with_method(listener, "embed_texts"), with_columns(candidates, "mention", "description")
     owners = look_up(mentions, candidates)
     if stray := [m.id for m in owners if not all(picture in m.context for picture in m.referents)]:
         raise RegnbError(f"The picture of mention {stray[0]} is not in play. Use `corpus.targets`.")
     contests = list(map(contest, owners, picture_cosines(listener, owners, list(candidates["description"]))))
-    return candidates.assign(
+    heard = candidates.assign(
         target=[target for _, target in contests],
         logits=[(listener.scale * row).round(5).tolist() for row, _ in contests],
     )
+    return made_by(heard, listener=listener)
 
 
 def rerank(candidates: pd.DataFrame, weight: float = TIM_WEIGHT) -> pd.DataFrame:
     """Step 4: add `tim`, `itm` and `pooled`, which compare the candidates of one beam. No model is called."""
-    with_columns(candidates, "mention", "logits", "target", "decoding")
+    candidates = with_columns(candidates, "mention", "logits", "target", "decoding")
     columns = np.empty((len(candidates), 3))
     for rows in candidates.groupby(["mention", "decoding"]).indices.values():
         logits, target = np.stack(candidates["logits"].iloc[rows].tolist()), int(candidates["target"].iloc[rows[0]])
@@ -78,8 +83,13 @@ def rerank(candidates: pd.DataFrame, weight: float = TIM_WEIGHT) -> pd.DataFrame
     return candidates.assign(tim=columns[:, 0], itm=columns[:, 1], pooled=columns[:, 2])
 
 
-def select(candidates: pd.DataFrame, weight: float = TIM_WEIGHT) -> pd.DataFrame:
-    """The row that each `system` picks for each mention: greedy, top-1, max-disc and rerank."""
+def select(candidates: pd.DataFrame, weight: float = TIM_WEIGHT, *, by: str | None = None) -> pd.DataFrame:
+    """The row that each `system` picks for each mention: greedy, top-1, max-disc and rerank.
+
+    `by` names a column of your own scores. The one system, of that name, then picks the beam's highest.
+    """
+    if by is not None:
+        return _highest(with_columns(candidates, "mention", "decoding", "logprob", by), by)
     ranked = with_columns(rerank(candidates, weight), "rank", "logprob", "description").reset_index(drop=True)
     if "system" in ranked:
         raise RegnbError("The table already has a column 'system'. Give `select` the candidates, not its own choices.")
@@ -93,6 +103,15 @@ def select(candidates: pd.DataFrame, weight: float = TIM_WEIGHT) -> pd.DataFrame
     choices = ranked.loc[[row for _, row in picks]].reset_index(drop=True)
     choices.insert(1, "system", [system for system, _ in picks])
     return choices.assign(weight=weight)
+
+
+def _highest(candidates: pd.DataFrame, column: str) -> pd.DataFrame:
+    """Ties go to the likelier candidate."""
+    beams = candidates[candidates["decoding"] == "beam"].reset_index(drop=True)
+    if not pd.api.types.is_numeric_dtype(beams[column]) or beams[column].isna().any():
+        raise RegnbError(f"The column {column!r} must hold a number for every candidate.")
+    ranked = beams.sort_values([column, "logprob"], ascending=False, kind="stable")
+    return ranked.drop_duplicates("mention").sort_index(ignore_index=True).assign(system=column)
 
 
 def _beams(speaker: Speaker, mentions: Sequence[Mention], width: int) -> list[list[Candidate]]:

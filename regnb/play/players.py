@@ -6,16 +6,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from regnb.corpus import Corpus, Picture
+from regnb.corpus import Picture
 from regnb.errors import RegnbError
-from regnb.evaluation.stages import Stages
+from regnb.evaluation.building import build_listener
 from regnb.games.game import Board, Player
 from regnb.games.players import RECORDED, Entrant, entrant
 from regnb.games.record import as_corpus, trials_of
 from regnb.play.store import Entry, Store
 from regnb.records.atomic import write_files
 from regnb.records.sheets import csv_bytes
-from regnb.settings import Settings
+from regnb.settings import Settings, changed
 
 LEARNED = ".learned-{}.csv"
 
@@ -24,7 +24,7 @@ class Players:
     """`names` has the name in the export for each of those that were asked for."""
 
     def __init__(self, store: Store, players: Sequence[str], settings: Settings) -> None:
-        self._store, self._stages = store, Stages(settings, Corpus("games", (), ()))
+        self._store, self._settings = store, settings
         self._entrants: dict[tuple[str, ...], Entrant] = {}
         if RECORDED in players:
             raise RegnbError(f"{RECORDED} plays only in `regnb games`, as it cannot answer a person.")
@@ -49,7 +49,7 @@ class Players:
 
     def embed(self, pictures: Sequence[Picture]) -> np.ndarray:
         """By a listener of its own, whose weights go when it is done."""
-        return Stages(self._stages.settings, self._stages.corpus).listener().embed_pictures(pictures)
+        return build_listener(self._settings).embed_pictures(pictures)
 
     def _kept(self, player: str, experience: Sequence[str]) -> Entrant:
         if (key := (player, *experience)) not in self._entrants:
@@ -57,8 +57,8 @@ class Players:
         return self._entrants[key]
 
     def _entrant(self, player: str, experience: Sequence[str]) -> Entrant:
-        stages = self._stages.varied(experience=tuple(experience)) if experience else self._stages
-        return entrant(player, "matcher" if self._store.plan.rules.role == "director" else "director", stages)
+        settings = changed(self._settings, experience=tuple(experience)) if experience else self._settings
+        return entrant(player, "matcher" if self._store.plan.rules.role == "director" else "director", settings)
 
 
 def trials(store: Store, entries: Iterable[Entry]) -> pd.DataFrame:

@@ -7,11 +7,13 @@ import pandas as pd
 from regnb.corpus import Mention
 from regnb.corpus.marks import write_id
 from regnb.errors import RegnbError
+from regnb.records.arguments import as_mentions, as_table
+from regnb.settings import name_of
 
 
 def look_up(mentions: Sequence[Mention], table: pd.DataFrame) -> list[Mention]:
     """The mention of each row. An id only counts rows, so a row that has a fingerprint must match that too."""
-    by_id = {mention.id: mention for mention in mentions}
+    by_id = {mention.id: mention for mention in as_mentions(mentions)}
     try:
         owners = [by_id[name] for name in table["mention"]]
     except KeyError as error:
@@ -23,6 +25,13 @@ def look_up(mentions: Sequence[Mention], table: pd.DataFrame) -> list[Mention]:
                 "Use the corpus as it was, or make the table again."
             )
     return owners
+
+
+def made_by(table: pd.DataFrame, **models: object) -> pd.DataFrame:
+    """Note on a new table which models really ran, so that a notebook saves them with it."""
+    names = {role: name_of(model) for role, model in models.items() if model is not None}
+    table.attrs = table.attrs | {"models": table.attrs.get("models", {}) | names}
+    return table
 
 
 def to_fill_in(mentions: Sequence[Mention], window: int) -> pd.DataFrame:
@@ -47,6 +56,7 @@ REMEDIES = {column: remedy for remedy, columns in _STEPS.items() for column in c
 
 def with_columns(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
     """The table, if it has these columns. A blank expression, which pandas reads as NaN, becomes empty text."""
+    table = as_table(table)
     for name in columns:
         if name not in table:
             remedy = REMEDIES.get(name, f"Its columns are: {', '.join(map(str, table.columns)) or 'none'}")

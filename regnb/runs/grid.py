@@ -16,7 +16,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from regnb.corpus.files import Unquoted, read_text, read_yaml
 from regnb.errors import RegnbError
 from regnb.records.cache import digest
-from regnb.runs.parameters import unknown_parameter
+from regnb.runs.parameters import refuse_unknown
 from regnb.settings import split_names
 
 MAX_CELLS = 10_000
@@ -55,8 +55,7 @@ def read_grid(path: Path) -> tuple[Grid, Path, list[Cell]]:
     found = papermill.inspect_notebook(notebook)
     grid = _validated(path, typed, {name for name, parameter in found.items() if _is_text(parameter)})
     declared = [name for name in found if name != "output"]
-    if unknown := [name for name in chain(grid.parameters, *grid.grid) if name not in declared]:
-        raise RegnbError(f"{path}: {unknown_parameter(unknown[0], declared)}")
+    refuse_unknown(list(chain(grid.parameters, *grid.grid)), declared)
     if sum(prod(map(len, axes.values())) for axes in grid.grid) > MAX_CELLS:
         raise RegnbError(f"{path}: the grid has more than the limit of {MAX_CELLS} cells.")
 

@@ -8,14 +8,12 @@ import pandas as pd
 from scipy import stats
 
 from regnb.errors import RegnbError
-from regnb.records.arguments import public
 
 ALPHA = 0.05
 JUDGES = ("accuracy", "judge_accuracy")
 QUESTION = ["system", "mention"]
 
 
-@public
 def screen(answers: pd.DataFrame, failures: int = 0) -> pd.DataFrame:
     """The answers without the checks, and with a `verdict` on each sitting: "kept", or why not.
 
@@ -31,7 +29,6 @@ def screen(answers: pd.DataFrame, failures: int = 0) -> pd.DataFrame:
     return answers.assign(verdict=np.select(list(reasons.values()), list(reasons), "kept"))[~answers["check"]]
 
 
-@public
 def outcomes(answers: pd.DataFrame) -> pd.DataFrame:
     """For each source, the share of answers that `found` the picture and, in a study of wording, what they said of it.
 
@@ -53,7 +50,6 @@ def shares(answers: pd.DataFrame) -> pd.DataFrame:
     return found[["found_and_fine", "found", "untrue", "odd"]]
 
 
-@public
 def agreement(answers: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     """How often a person and a judge are both right or both wrong about an expression, with Cohen's kappa.
 
@@ -71,7 +67,6 @@ def agreement(answers: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows.values(), pd.Index(list(rows), name="judge"), ["pairs", "agreement", "kappa"])
 
 
-@public
 def spread(answers: pd.DataFrame, column: str = "correct") -> float:
     """The standard deviation of a sitting's mean in `column`, beyond what its dialogue and its source explain.
 
@@ -87,7 +82,6 @@ def spread(answers: pd.DataFrame, column: str = "correct") -> float:
     return math.sqrt(residuals @ residuals / (len(sittings) - rank)) if len(sittings) > rank else math.nan
 
 
-@public
 def participants_needed(spread: float, gap: float = 0.04, power: float = 0.8) -> int:
     """How many people each of two sources needs for a two-sided t-test at 5% to find a `gap` in accuracy."""
     if not (0 < spread <= 1 and 0.001 <= gap < 1 and ALPHA < power < 1):

@@ -10,7 +10,6 @@ from scipy.special import expit
 
 from regnb.errors import RegnbError
 from regnb.pages.visits import store as visits
-from regnb.records.arguments import public
 from regnb.study.folder import Study
 from regnb.study.plan import WORDINGS
 
@@ -76,7 +75,6 @@ CARELESS, LEAVING = 0.1, 0.05
 WORDING_SHARES = 0.8, 0.05, 0.15
 
 
-@public
 def simulate_answers(study: Study, people: int = 1, *, seed: int = 0) -> pd.DataFrame:
     """A table like an export's, from so many made-up `people` a questionnaire.
 

@@ -17,7 +17,6 @@ from regnb.pages import jpeg
 from regnb.pages.visits import INSTRUCTIONS, default_texts
 from regnb.pages.visits.privacy import keep_private
 from regnb.pages.visits.store import alias
-from regnb.records.arguments import public
 from regnb.records.atomic import Private, write_files
 from regnb.records.mentions import with_columns
 from regnb.records.outputs import read_output
@@ -47,7 +46,6 @@ def read_choices(tables: Sequence[str], corpus: Corpus) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)
 
 
-@public
 def build_study(
     choices: pd.DataFrame,
     corpus: Corpus,

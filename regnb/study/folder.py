@@ -12,7 +12,6 @@ from pydantic import ValidationError
 from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
 from regnb.pages import STYLE, data_address, templates_of
-from regnb.records.arguments import public
 from regnb.study.plan import VERSION, WORDING_PROMPT, WORDINGS, Plan
 
 STATIC = Path(__file__).parent / "static"
@@ -30,7 +29,6 @@ PLAN, PICTURES = "study.json", "pictures"
 class Study:
     """The study in a folder that `build_study` wrote."""
 
-    @public
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder).expanduser()
         self.plan = _read_plan(self.folder / PLAN)
@@ -45,7 +43,6 @@ class Study:
             for q in self.questionnaires.values()
         )
 
-    @public
     def preview(self, questionnaire: str, step: int = 1) -> HTML:
         """A step, counted from 1, as a participant sees it."""
         if questionnaire not in self.questionnaires:

@@ -2,7 +2,7 @@ import pytest
 
 import regnb
 from regnb.corpus.folds import scored_folds
-from regnb.evaluation.stages import Stages
+from regnb.evaluation.building import adapter_of
 
 
 def test_many_dialogues_without_sets_make_five_folds(write_corpus):
@@ -29,12 +29,12 @@ def test_a_limit_is_met_exactly_where_a_fold_runs_short(sample, limit, sizes):
 
 @pytest.mark.parametrize(("held_out", "adapter"), [("dogs", "auto"), ("cars", "train"), (("dogs", "cars"), "train")])
 def test_the_shipped_adapter_serves_only_folds_that_it_never_saw(agos, held_out, adapter):
-    assert Stages(regnb.Settings(held_out=held_out), agos)._adapter("describer") == adapter
+    assert adapter_of("describer", regnb.Settings(held_out=held_out), agos) == adapter
 
 
 def test_a_corpus_unlike_agos_gets_the_general_speaker(agos, sample, photobook):
     def adapter(corpus, **settings):
-        return Stages(regnb.Settings(**settings), corpus)._adapter("speaker")
+        return adapter_of("speaker", regnb.Settings(**settings), corpus)
 
     assert adapter(agos, held_out="dogs") == adapter(sample) == "auto"
     assert adapter(photobook, held_out="test").name == adapter(photobook, speaker_adapter="auto").name == "general"

@@ -4,7 +4,7 @@ import pytest
 
 import regnb
 from regnb.corpus import Candidate
-from regnb.evaluation.stages import Stages
+from regnb.evaluation.building import build_partner
 from regnb.partner.english import content, with_article
 from regnb.partner.models.parts import shared_parts
 from regnb.partner.saying.details import _captioned
@@ -113,10 +113,10 @@ def test_the_system_reads_neither_links_nor_later_text(sample):
     changed = replace(mention, dialogue=dialogue)
     wrong = replace(sample.mentions[0], dialogue=dialogue, referents=(mention.context[0],))
     other = regnb.Corpus("changed", (dialogue,), (wrong, changed))
-    stages = Stages(regnb.Settings(), sample)
-    assert stages.partner().choose(other, [changed]).equals(stages.partner().choose(sample, [mention]))
+    settings = regnb.Settings()
+    assert build_partner(settings).choose(other, [changed]).equals(build_partner(settings).choose(sample, [mention]))
     # The same wrong link does mislead the variant that reads links.
-    told = stages.partner(told=True)
+    told = build_partner(settings, told=True)
     assert told.choose(sample, [mention])["source"][0] == "pronoun" != told.choose(other, [changed])["source"][0]
 
 
@@ -160,7 +160,7 @@ def test_it_answers_a_question_by_looking(drawings):
 
 
 def test_its_proposers_are_a_speaker_for_the_papers_steps(sample, tiny_listener):
-    mention, stages = sample.only("houses").targets[1], Stages(regnb.Settings(speaker="partner"), sample)
-    [beam] = stages.speaker().propose([mention], 3)
-    assert beam[0].expression == stages.partner().choose(sample, [mention])["expression"][0]
-    assert len(beam) > 1 and beam[0].logprob > beam[1].logprob and stages.partner().parts is shared_parts()
+    mention, settings = sample.only("houses").targets[1], regnb.Settings(speaker="partner")
+    [beam] = regnb.build_speaker(settings).propose([mention], 3)
+    assert beam[0].expression == build_partner(settings).choose(sample, [mention])["expression"][0]
+    assert len(beam) > 1 and beam[0].logprob > beam[1].logprob and build_partner(settings).parts is shared_parts()

@@ -16,6 +16,7 @@ from regnb.evaluation.judges import Judge, Question
 from regnb.evaluation.judges.english import claims, is_bare, signed_stems, stems_of
 from regnb.method.listener import Listener, name_of, picture_vectors, text_vectors
 from regnb.models.choice import Cues, weigh
+from regnb.settings import FOLLOWING
 
 
 def pronoun_cues(question: Question) -> Cues:
@@ -77,8 +78,7 @@ def _focus(question: Question) -> tuple[np.ndarray, np.ndarray]:
 
 
 # It is frozen. Other weights, cues or words are another judge, and need another version.
-NAME = "following-2"
-WEIGHTS = Path(__file__).with_name(f"{NAME}.json")
+WEIGHTS = Path(__file__).with_name(f"{FOLLOWING}.json")
 SUREST = 0.999  # the most that a denial can rule a picture out
 
 
@@ -90,7 +90,7 @@ class Following:
         self._weights = json.loads(WEIGHTS.read_bytes())["weights"]
 
     def __str__(self) -> str:
-        return f"{NAME},{name_of(self.listener)}"
+        return f"{FOLLOWING},{name_of(self.listener)}"
 
     def weigh(self, questions: Sequence[Question]) -> list[np.ndarray]:
         """What is denied is heard by itself, and counts against the pictures that it would find."""

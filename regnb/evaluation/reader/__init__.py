@@ -9,8 +9,7 @@ import pandas as pd
 from regnb.evaluation.reader.folder import FolderReader
 from regnb.evaluation.reader.questions import Question
 from regnb.evaluation.reader.service import ServedReader
-from regnb.evaluation.stages import Stages
-from regnb.settings import is_served
+from regnb.settings import Settings, is_served, service_of
 
 
 class Reader(Protocol):
@@ -19,6 +18,8 @@ class Reader(Protocol):
         ...
 
 
-def reader_of(name: str | Path, stages: Stages) -> Reader:
+def reader_of(name: str | Path, settings: Settings) -> Reader:
     """`openai:MODEL`, or else a new folder. Call it before the work, since it refuses what cannot be used."""
-    return ServedReader(**stages.service(name)) if is_served(name) else FolderReader(Path(name).expanduser())
+    if is_served(name):
+        return ServedReader(**service_of(settings, str(name)))
+    return FolderReader(Path(name).expanduser())

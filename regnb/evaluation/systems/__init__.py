@@ -11,9 +11,9 @@ from regnb.corpus import Corpus, Mention, load_corpus
 from regnb.corpus.agos import RELEASED, agos_folder
 from regnb.errors import RegnbError
 from regnb.evaluation.judges import Question
-from regnb.evaluation.stages import Stages
 from regnb.method.pipeline import human
 from regnb.records.outputs import read_output
+from regnb.settings import Settings
 
 
 class System(Protocol):
@@ -33,10 +33,9 @@ class Entrant:
 
     system: System
     needs_pictures: bool = False
-    stages: Stages | None = None
-    """Where its models come from, if it runs ours."""
-    guided: bool = False
-    """Whether the listener of its `stages` takes part in its choice."""
+    settings: Settings | None = None
+    roles: tuple[str, ...] = ()
+    """Which of the settings' models take part in its choice."""
     retell: Callable[[Question], Question] = lambda question: question
     """What the judge hears in the place of each question."""
 

@@ -6,46 +6,32 @@ from dataclasses import dataclass
 import pandas as pd
 
 from regnb.corpus import Corpus, Mention
-from regnb.evaluation.stages import Stages
+from regnb.evaluation.building import build_describer, build_listener, build_partner, build_speaker, for_fold
 from regnb.method.pipeline import describe, generate, listen, select
+from regnb.settings import Settings
 
 
 @dataclass(frozen=True)
-class Likeliest:
-    """Greedy, with a `width` of 1, and Top-1."""
-
-    stages: Stages
-    width: int
-
-    def choose(self, corpus: Corpus, mentions: Sequence[Mention]) -> pd.DataFrame:
-        speaker = self.stages.holding_out(mentions).speaker()
-        return generate(speaker, mentions, self.width, greedy=False).query("rank == 1").drop(columns="decoding")
-
-
-@dataclass(frozen=True)
-class Guided:
-    """Max disc. and Rerank."""
-
-    stages: Stages
+class Paper:
+    settings: Settings
     rule: str
 
     def choose(self, corpus: Corpus, mentions: Sequence[Mention]) -> pd.DataFrame:
-        choices = select(heard_beams(self.stages, mentions, greedy=False), self.stages.settings.weight)
+        settings = for_fold(self.settings, mentions)
+        width = 1 if self.rule == "greedy" else settings.beam_width
+        candidates = generate(build_speaker(settings, corpus), mentions, width, greedy=False)
+        if self.rule in ("greedy", "top-1"):
+            return candidates.query("rank == 1").drop(columns="decoding")
+        candidates = describe(build_describer(settings, corpus), mentions, candidates)
+        choices = select(listen(build_listener(settings), mentions, candidates), settings.weight)
         kept = ["mention", "expression", "rank", "logprob", "finished", "weight"]
         return choices[choices["system"] == self.rule][kept]
 
 
-def heard_beams(stages: Stages, mentions: Sequence[Mention], greedy: bool) -> pd.DataFrame:
-    """Steps 1 to 3 for one fold."""
-    stages = stages.holding_out(mentions)
-    candidates = generate(stages.speaker(), mentions, stages.settings.beam_width, greedy=greedy)
-    return listen(stages.listener(), mentions, describe(stages.describer(), mentions, candidates))
-
-
 @dataclass(frozen=True)
 class AsPartner:
-    stages: Stages
-    told: bool = False
+    settings: Settings
+    told: bool
 
     def choose(self, corpus: Corpus, mentions: Sequence[Mention]) -> pd.DataFrame:
-        return self.stages.partner(self.told).choose(corpus, mentions)
+        return build_partner(self.settings, self.told).choose(corpus, mentions)

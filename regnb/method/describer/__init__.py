@@ -10,6 +10,7 @@ from typing import Protocol
 from regnb.corpus import Mention
 from regnb.corpus.forms import is_bare
 from regnb.models.chat import START, unmarked
+from regnb.settings import name_of
 
 
 class Describer(Protocol):
@@ -33,6 +34,9 @@ class PronounsOnly:
     """
 
     describer: Describer
+
+    def __str__(self) -> str:
+        return f"{name_of(self.describer)},pronouns only"
 
     def describe(self, mentions: Sequence[Mention], expressions: Sequence[str]) -> list[str]:
         pairs = [(m, "it" if is_bare(said) else said) for m, said in zip(mentions, expressions, strict=True)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from regnb.corpus import Mention, Picture
 from regnb.errors import RegnbError
-from regnb.settings import is_served
+from regnb.settings import is_served, name_of
 
 
 class Listener(Protocol):
@@ -62,11 +62,6 @@ def contest(mention: Mention, scores: np.ndarray) -> tuple[np.ndarray, int]:
         return scores, mention.context.index(mention.target)
     meant = np.array([picture in mention.referents for picture in mention.context])
     return np.concatenate([scores[..., meant].min(axis=-1, keepdims=True), scores[..., ~meant]], axis=-1), 0
-
-
-def name_of(model: object) -> str:
-    """What `str` says of it, if its class defines that, or else the name of its class."""
-    return type(model).__name__ if type(model).__str__ is object.__str__ else str(model)
 
 
 def weights_of(listener: Listener) -> str:

@@ -12,7 +12,7 @@ from regnb.errors import RegnbError
 from regnb.method.selection import EPSILON, TIM_WEIGHT
 from regnb.pages import data_address, jpeg, templates_of
 from regnb.pages.explorer.cards import Card, make_cards
-from regnb.records.arguments import as_table, public
+from regnb.records.arguments import as_table
 from regnb.records.atomic import write_own
 
 MAX_MENTIONS = 3000
@@ -25,7 +25,6 @@ _TEMPLATES = templates_of("pages.explorer")
 class Selection:
     """Displays a mention's dialogue and pictures, and its rows of a table of candidates or choices."""
 
-    @public
     def __init__(
         self, table: pd.DataFrame, mention: Mention, *, weight: float = TIM_WEIGHT, window: int = WINDOW
     ) -> None:
@@ -48,7 +47,6 @@ class Explorer:
     `table` may be a file of ours, and `corpus` a name or a path, with `pictures` as in `load_corpus`.
     """
 
-    @public
     def __init__(
         self,
         table: pd.DataFrame | str | Path,
@@ -80,7 +78,6 @@ class Explorer:
             heard=any(row.right is not None for card in cards for row in card.rows),
         )
 
-    @public
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Write a page that opens in any browser. It holds the corpus's text and pictures.
 

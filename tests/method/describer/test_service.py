@@ -10,7 +10,7 @@ import flask
 import pytest
 
 from regnb import OpenAIDescriber, RegnbError, train_openai_describer
-from regnb.evaluation.stages import Stages
+from regnb.evaluation.building import build_describer
 from regnb.settings import Settings
 
 from ...models.test_service import service
@@ -99,7 +99,7 @@ def test_a_refusal_keeps_earlier_replies_and_never_shows_the_key(mock, sample, c
 
 
 def test_a_notebooks_support_examples_spare_the_held_out_set(mock, sample):
-    describer = Stages(Settings(describer="openai:m", held_out="boats"), sample).describer()
+    describer = build_describer(Settings(describer="openai:m", held_out="boats"), sample)
     describer.describe(sample.only("boats").targets[:1], ["it"])
     *solved, asked = mock.chats[0]["messages"][1:]
     assert len(solved) == 16 and "pirate" not in json.dumps(solved) and "pirate" in asked["content"]
@@ -126,5 +126,5 @@ def test_a_failed_job_names_its_cause_and_can_be_tried_again(mock, sample):
     with pytest.raises(RegnbError, match="job-1 ended as failed: too few samples"):
         train_openai_describer(sample, "base")
     settings = Settings(describer="openai:base", describer_adapter="train", held_out="boats")
-    Stages(settings, sample).describer().describe(sample.only("boats").targets[:1], ["it"])
+    build_describer(settings, sample).describe(sample.only("boats").targets[:1], ["it"])
     assert mock.chats[0]["model"] == "ft:job-2"
