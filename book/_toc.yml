@@ -6,7 +6,6 @@ parts:
       - file: notebooks/12-try-it
       - file: manual/which
       - file: notebooks/01-data
-      - file: notebooks/16-photobook
       - file: notebooks/02-pipeline
         title: The method, and the explorer
   - caption: How we measure
@@ -27,7 +26,6 @@ parts:
       - file: notebooks/06-ablations
       - file: notebooks/07-length
       - file: notebooks/08-reproduction
-      - file: notebooks/15-groups
       - file: notebooks/09-speed
       - file: notebooks/10-situated
   - caption: Manual

@@ -1,10 +1,11 @@
-# The settings compared before the shipped adapters were trained. The cars are held out, and no dog is scored.
+# The settings compared for the speaker of the paper's chapters. The cars are held out, and no dog is scored.
 notebook: ../notebooks/02-pipeline.ipynb
 output: ../outputs/tuning
 parameters:
   preset: laptop
   corpus: agos
   held_out: cars
+  speaker: HuggingFaceTB/SmolVLM-256M-Instruct
   speaker_adapter: train
   describer_adapter: train
   judge: none

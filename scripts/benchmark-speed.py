@@ -7,7 +7,6 @@ Readings wait in the output folder until the end, so a killed run goes on at the
 import argparse
 import shutil
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import astuple
 from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
@@ -22,6 +21,7 @@ import regnb
 from regnb.models.devices import choose_dtype
 from regnb.records.cache import Cache
 
+SPEAKER = "HuggingFaceTB/SmolVLM-256M-Instruct"
 STAGES = ("beam", "8-shot", "training", "pipeline")
 ROWS = (*STAGES, *(f"{stage}-float32" for stage in STAGES), "beam-int8", "pipeline-fast")
 AUTO = str(choose_dtype("auto", "cpu")).removeprefix("torch.")
@@ -44,8 +44,8 @@ def alone(job: Job) -> dict[str, Any]:
 
 
 def measure(stage: str, path: str, mentions: int) -> dict[str, Any]:
-    job = Job(arguments.corpus, arguments.held_out, mentions, stage, path)
-    return readings.map(f"{stage} ({path})", processor(), [astuple(job)], lambda _: [alone(job)], 1)[0]
+    job = Job(arguments.corpus, arguments.held_out, mentions, stage, path, SPEAKER, adapter)
+    return readings.map(f"{stage} ({path})", processor(), [repr(job)], lambda _: [alone(job)], 1)[0]
 
 
 def compare(row: str) -> dict[str, Any]:
@@ -77,6 +77,7 @@ def compare(row: str) -> dict[str, Any]:
 
 if __name__ == "__main__":
     arguments = parser.parse_args()
+    adapter = regnb.train_speaker(regnb.load_corpus(arguments.corpus).without(arguments.held_out), model=SPEAKER)
     readings = Cache(arguments.output / "readings")
     speed = pd.DataFrame(map(compare, arguments.rows))
     sizes = max(1, arguments.scaling // 10), arguments.scaling

@@ -68,13 +68,6 @@ def test_the_pipeline_on_a_corpus_of_gaps(execute, own):
     assert regnb.read_results(output / "human.jsonl").empty
 
 
-def test_text_that_looks_like_a_number_stays_as_typed(notebooks, write_corpus, tmp_path):
-    write_corpus("dialogue,speaker,text\n1,A,[it](dog3)", name="007")
-    command = [sys.executable, "-m", "papermill", notebooks / "01-data.ipynb", "out.ipynb"]
-    subprocess.run([*command, "-p", "output", "1.10", "-p", "corpus", "007"], cwd=tmp_path, check=True)
-    assert regnb.read_results(tmp_path / "1.10/summary.jsonl").attrs["settings"]["corpus"] == "007"
-
-
 def test_data(execute, own):
     output = execute("data", corpus=own["corpus"], pictures=own["pictures"])
     assert list(regnb.read_results(output / "summary.jsonl")["targets"]) == [2, 2, 2]
@@ -123,17 +116,17 @@ def test_leaderboard(execute, own, tiny_judge):
     assert board["judge_accuracy"].between(0, 1).all() and set(board["n"]) == {2}
 
 
-def test_groups(execute, write_corpus, tiny_speaker, tiny_listener):
+def test_the_ablations_on_groups(execute, write_corpus, tiny_speaker, tiny_listener):
     path = write_corpus("dialogue,speaker,text\n1,A,[both](a|b) or [it](c)", "abc")
     models = {"speaker": tiny_speaker, "speaker_adapter": "none", "describer": "none", "listener": tiny_listener}
-    scores = regnb.read_results(execute("groups", corpus=str(path), judge="none", **models) / "scores.jsonl")
+    output = execute("ablations", corpus=str(path), judge="none", widths="", windows="", beam_width=2, **models)
+    scores = regnb.read_results(output / "groups.jsonl")
     assert list(scores["mention"]) == ["1:1:1"] * 5 and list(scores["chance"]) == pytest.approx([1 / 3] * 5, abs=1e-5)
 
 
-def test_photobook(execute, photobook, tiny_judge):
-    output = execute("photobook", corpus="sample", mentions=4, judge=tiny_judge)
-    tables = [regnb.read_results(path) for path in output.glob("*.jsonl")]
-    assert any("judge_accuracy" in table and table["mention"].nunique() == 4 for table in tables)
+def test_the_data_on_photobook(execute, photobook):
+    judged = regnb.read_results(execute("data", corpus="sample", photobook_items=2) / "judged.jsonl")
+    assert judged["mention"].nunique() == 2 and judged["judge_accuracy"].isin([0, 1]).all()
 
 
 def test_games(execute):
@@ -147,11 +140,6 @@ def test_a_misspelt_parameter_stops_papermill(notebooks, tmp_path):
     command = [sys.executable, "-m", "papermill", notebooks / "02-pipeline.ipynb", "out.ipynb", "-p", "wieght", "1"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 1 and "Did you mean 'weight'?" in done.stderr
-
-
-def test_recorded_tables_are_not_passed_off_as_another_run(execute):
-    with pytest.raises(papermill.PapermillExecutionError, match="No run was recorded with beam_width=3"):
-        execute("pipeline", source="recorded", beam_width=3)
 
 
 def test_papermill_sees_every_parameter_that_has_a_range(notebooks):

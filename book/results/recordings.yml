@@ -7,34 +7,41 @@
 #   origin                 for one that no command makes, where it comes from
 
 data: {notebook: 01-data}
+photobook: {notebook: 01-data, parameters: {photobook_items: 240}, keep: [words.jsonl, texts.jsonl, judged.jsonl]}
 tuning: {command: [regnb, sweep, book/tuning.yml], keep: [../../tuning/summary.jsonl]}
 pipeline-sample:
   notebook: 02-pipeline
   parameters: {judge: following-2}
   weights: [speaker, describer, partner]
+
+# The chapters on the paper use a small speaker that is trained without the held-out set, and never the shipped one.
 pipeline-dogs:
   notebook: 02-pipeline
-  parameters: {judge: describing, preset: laptop, corpus: agos, held_out: dogs}
-  weights: [speaker, describer, judge]
+  parameters:
+    <<: &paper {speaker: &small HuggingFaceTB/SmolVLM-256M-Instruct, speaker_adapter: train}
+    judge: describing
+    corpus: agos
+    held_out: dogs
+  weights: [describer, judge]
+  keep: &steps [candidates.jsonl, choices.jsonl, human.jsonl, summary.jsonl]
 pipeline-cars:
   notebook: 02-pipeline
-  parameters: {judge: describing, preset: laptop, corpus: agos, held_out: cars, speaker_adapter: train, describer_adapter: train}
+  parameters: {<<: *paper, judge: describing, corpus: agos, held_out: cars, describer_adapter: train}
   weights: [judge]
+  keep: *steps
 describer: {notebook: 03-describer, weights: [describer]}
-in-context: {notebook: 04-in-context, weights: [describer, judge]}
+in-context: {notebook: 04-in-context, parameters: {speaker: *small}, weights: [describer, judge]}
 fine-tuning:
   notebook: 05-fine-tuning
-  parameters: {held_out: dogs}
+  parameters: {speaker: *small, held_out: dogs}
   weights: [describer, judge]
   needs: [pipeline-dogs, pipeline-cars, tuning, in-context]
 ablations:
   notebook: 06-ablations
-  parameters: &folds {results: "book/results/pipeline-dogs,book/results/pipeline-cars"}
+  parameters: &folds {<<: *paper, results: "book/results/pipeline-dogs,book/results/pipeline-cars"}
   needs: [pipeline-dogs, pipeline-cars]
 length: {notebook: 07-length, parameters: *folds, needs: [pipeline-dogs, pipeline-cars]}
 situated: {notebook: 10-situated}
-groups: {notebook: 15-groups, weights: [speaker, describer, judge]}
-photobook: {notebook: 16-photobook}
 
 try-it: {notebook: 12-try-it, weights: [describer, partner]}
 hearing-dogs: {notebook: 17-hearing, weights: [partner]}

@@ -49,10 +49,9 @@ def build_speaker(settings: Settings, corpus: Corpus | None = None) -> Speaker:
         return settings.speaker
     if settings.speaker == "partner":
         return build_partner(settings)
-    support = (
-        regnb.support_examples(_rest(settings, corpus), settings.shots, seed=settings.seed) if settings.shots else ()
-    )
-    prompting = {"support": support, "window": settings.window}
+    prompting: dict[str, Any] = {"window": settings.window}
+    if settings.shots:
+        prompting["support"] = regnb.support_examples(_rest(settings, corpus), settings.shots, seed=settings.seed)
     if is_served(settings.speaker):
         if settings.speaker_adapter not in ("unseen", "auto", "none"):
             raise RegnbError(f"{settings.speaker} runs at a service, so it takes no adapter. Give it `shots` instead.")
@@ -109,8 +108,8 @@ def build_listener(settings: Settings) -> Listener:
 
 def build_partner(settings: Settings, told: bool = False) -> "Replaying":
     """It keeps its own models, except for those that the settings change."""
-    from regnb.partner.memory.experience import Experience
     from regnb.partner.measures import Replaying
+    from regnb.partner.memory.experience import Experience
     from regnb.partner.models.parts import shared_parts
 
     named = not is_own(settings.speaker) and settings.speaker not in (Settings.speaker, "partner")

@@ -11,7 +11,7 @@ import pandas as pd
 from regnb.corpus import Corpus, Mention, load_corpus
 from regnb.corpus.folds import folds_of, scored_folds
 from regnb.errors import RegnbError
-from regnb.evaluation.building import build_describer, build_listener, for_fold, sharing_models
+from regnb.evaluation.building import build_describer, build_listener, build_partner, for_fold, sharing_models
 from regnb.evaluation.coverage import answered, covered
 from regnb.evaluation.judges import AnyJudge, Judge, questions_of
 from regnb.evaluation.judges.following import Following
@@ -89,7 +89,8 @@ def evaluate(
     scores = scores.sort_values("system", key=lambda names: names.map(order), kind="stable", ignore_index=True)
     scores = reading.read(scores, about_mentions(scores, corpus)) if reading else scores
     roles = [role for entrant in field.values() for role in entrant.roles] + ["describer", "listener"] * guide
-    scores.attrs = {"settings": used(chosen, roles)}
+    built = {"partner_speaker": build_partner(chosen).parts.speaker} if "partner" in roles else {}
+    scores.attrs = {"settings": used(chosen, roles) | built}
     return scores
 
 

@@ -16,7 +16,7 @@ from regnb.settings import Settings, split_names
 # These change where and how a run happens, or what it makes of its tables, but not which tables it needs.
 INCIDENTAL = {"source", "output", "device", "precision", "example", "weight", "unit", "preset", "service_budget"}
 # Tables that differ only in these can be cut to size, or judged again.
-EXTENT = {"held_out", "mentions", "training_mentions", "results", "systems", "judge", "judge_describer"}
+EXTENT = {"models", "held_out", "mentions", "training_mentions", "results", "systems", "judge", "judge_describer"}
 
 Parameters = Mapping[str, Any]
 

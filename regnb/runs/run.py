@@ -12,6 +12,7 @@ from regnb.corpus.folds import Folds, in_order, scored_folds
 from regnb.errors import RegnbError
 from regnb.evaluation.evaluate import evaluate
 from regnb.evaluation.judges.named import parts_of
+from regnb.evaluation.scoring import SCORES
 from regnb.metrics.comparison import measured
 from regnb.metrics.intervals import intervals
 from regnb.metrics.printing import for_paper
@@ -136,13 +137,22 @@ class Run:
         self._read.append(table)
         return table
 
-    def earlier(self, name: str) -> pd.DataFrame:
-        """The tables of this name from the pipeline's output folders that the parameter `results` lists, as one."""
+    def earlier(self, name: str, mentions: Sequence[Mention] | None = None) -> pd.DataFrame:
+        """The tables of this name from the pipeline's output folders that the parameter `results` lists, as one.
+
+        With `mentions`, only their rows, and without the scores of that run.
+        """
         folders = [Path(folder).expanduser() for folder in split_names(self.parameters["results"])]
         if not folders:
             raise RegnbError("Give `results`: the output folders of the pipeline notebook.")
         paths = [(folder if self.live else RESULTS / folder.name) / f"{name}.jsonl" for folder in folders]
-        return earlier_tables(paths, self._saved)
+        table = earlier_tables(paths, self._saved)
+        if mentions is None:
+            return table
+        wanted = {mention.id for mention in mentions}
+        if lacking := wanted - set(table["mention"]):
+            raise RegnbError(f"The folders in `results` lack {len(lacking)} mentions, such as {min(lacking)}.")
+        return table[table["mention"].isin(wanted)].drop(columns=[*SCORES], errors="ignore")
 
     def _note(self, role: str, model: str) -> None:
         """Save the model that really ran. If the reader put another in our place, our settings for it go."""

@@ -8,11 +8,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.tree import DecisionTreeClassifier
 
-from regnb.errors import RegnbError
+from regnb.errors import RegnbError, needs_extra
 from regnb.situated.features import HISTORY, SPACE, targets_of
 from regnb.situated.frames import SLOTS, Frame
+
+with needs_extra("situated"):
+    from sklearn.tree import DecisionTreeClassifier
 
 Columns = Mapping[str, np.ndarray]
 # The time or the words since a mention that never was: longer ago than any other.

@@ -2,6 +2,7 @@
 
 import tempfile
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,8 @@ class Job:
     stage: str
     path: str
     """`plain`, or a precision of the tuned path, or `int8` or `fast`, which start from float32."""
+    speaker: str = SPEAKER
+    adapter: Path = SHIPPED / "speaker"
 
     def run(self) -> dict[str, dict[str, Any]]:
         """Readings by stage. The plain pipeline also gives `beam`, which is its first step."""
@@ -49,13 +52,13 @@ class Job:
     def _plain(self, mentions: list[Mention], support: list[Mention]) -> dict[str, dict[str, Any]]:
         meter = Meter()
         if self.stage == "training":
-            PlainSpeaker(SPEAKER).train(mentions, ONE_EPOCH)
+            PlainSpeaker(self.speaker).train(mentions, ONE_EPOCH)
             return {"training": meter.read()}
         if self.stage == "8-shot":
-            speaker = PlainSpeaker(SPEAKER)
+            speaker = PlainSpeaker(self.speaker)
             said = [speaker.few_shot(mention, support) for mention in mentions]
             return {"8-shot": meter.read() | {"said": said}}
-        speaker = PlainSpeaker(SPEAKER, SHIPPED / "speaker")
+        speaker = PlainSpeaker(self.speaker, self.adapter)
         beams = [speaker.beam(mention) for mention in mentions]
         beam = meter.read() | {"said": beams}
         guide = PlainGuide(DESCRIBER, SHIPPED / "describer", LISTENER)
@@ -67,9 +70,11 @@ class Job:
         precision = "float32" if self.path in ("int8", "fast") else self.path
         options: dict[str, Any] = {"device": "cpu", "precision": precision, "cache": cache}
         if self.stage == "training":
-            train_speaker(Corpus(self.corpus, (), tuple(mentions)), recipe=ONE_EPOCH, **options)
+            train_speaker(Corpus(self.corpus, (), tuple(mentions)), model=self.speaker, recipe=ONE_EPOCH, **options)
             return {}
-        speaker = LocalSpeaker(support=support, allow_seen=True, **options)
+        speaker = LocalSpeaker(
+            self.speaker, adapter=None if support else self.adapter, support=support, allow_seen=True, **options
+        )
         if self.path == "int8":
             decoder = speaker._network.model.model.text_model
             torch.ao.quantization.quantize_dynamic(decoder, {torch.nn.Linear}, inplace=True)

@@ -168,3 +168,41 @@ def test_two_judges_of_one_class_give_two_signatures(corpus):
 def test_a_judge_that_does_not_weigh_every_picture(corpus, answers, message):
     with pytest.raises(RegnbError, match=message):
         regnb.evaluate([], corpus, type("Mine", (), {"weigh": lambda *_: answers}))
+
+
+class Sure:
+    def propose(self, mentions, width):
+        return [["dog3", "dog4"] for _ in mentions]
+
+
+class ById:
+    scale = 10
+
+    def embed_texts(self, texts):
+        return [["3" in text, "4" in text] for text in texts]
+
+    def embed_pictures(self, pictures):
+        return self.embed_texts([picture.id for picture in pictures])
+
+
+class Contrary:
+    def describe(self, mentions, expressions):
+        return [{"dog3": "dog4", "dog4": "dog3"}[expression] for expression in expressions]
+
+
+def test_a_users_own_models_are_settings_and_the_results_name_their_classes(corpus):
+    systems = {"plain": "rerank", "contrary": regnb.Variant("rerank", describer=Contrary())}
+    scores = regnb.evaluate(systems, corpus, Literal(), speaker=Sure(), describer="none", listener=ById, players=False)
+    summary = regnb.summarise(scores).set_index("system")
+    assert list(summary["judge_accuracy"]) == [1, 0] and scores.attrs["settings"]["speaker"] == "Sure"
+    assert "speaker=Sure,describer=Contrary,listener=ById" in summary["signature"]["contrary"]
+    with pytest.raises(RegnbError, match="no method `describe`"):
+        regnb.Settings(describer=Sure())
+
+
+def test_select_takes_a_column_of_the_users_own_scores(corpus):
+    candidates = regnb.generate(Sure(), corpus.targets[:2])
+    chosen = regnb.select(candidates.assign(mine=candidates["rank"]), by="mine")
+    assert chosen[["system", "expression"]].to_numpy().tolist() == [["mine", "dog4"]] * 2
+    with pytest.raises(RegnbError, match="a number for every candidate"):
+        regnb.select(candidates.assign(mine=None), by="mine")

@@ -455,10 +455,14 @@ def test_a_notebook_sets_the_address_and_the_options_of_every_stage(service, sam
     declared |= {"service_options": '{"top_k": 5}'} | {
         role: f"openai:{role}" for role in ("speaker", "describer", "judge")
     }
-    run = regnb.Run("mine", declared | {"In": ["\n".join(f"{name}: str = ''" for name in declared)]})
+    run = regnb.Run("mine", declared)
     mentions = sample.targets[:1]
-    regnb.describe(run.describer(sample), mentions, regnb.generate(run.speaker(sample), mentions, 1))
-    run.judge(sample).weigh([Question(mentions[0], "it")])
+    regnb.describe(
+        regnb.build_describer(run.settings, sample),
+        mentions,
+        regnb.generate(regnb.build_speaker(run.settings, sample), mentions, 1),
+    )
+    regnb.build_judge(run.settings, sample).weigh([Question(mentions[0], "it")])
     sent = [(request["model"], request["temperature"], request["top_k"]) for request in service.requests]
     assert sent == [("speaker", 0, 5), ("describer", 0, 5), ("judge", 0, 5)]
 

@@ -9,8 +9,7 @@ def start(tmp_path):
 
     def start(notebook="mine", defaults=None, **injected):
         declared = {"source": "live", "output": str(tmp_path / "out")} | (defaults or {})
-        cell = "\n".join(f"{name}: {type(value).__name__} = {value!r}" for name, value in declared.items())
-        cells = [cell, "# Parameters\n" + "\n".join(f"{name} = {value!r}" for name, value in injected.items())]
-        return regnb.Run(notebook, declared | injected | {"In": cells})
+        types = {name: type(value).__name__ for name, value in declared.items()}
+        return regnb.Run(notebook, {"__builtins__": {}, "__annotations__": types} | declared | injected)
 
     return start

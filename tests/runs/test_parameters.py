@@ -1,18 +1,26 @@
 import pytest
 
+import regnb
 from regnb import RegnbError
-from regnb.runs.parameters import check_parameters
 
-DECLARED = (
-    'source: str = "live"\nheld_out: str = ""\nweight: float = 0.5\nbeam_width: int = 6\nallow_seen: bool = False'
-)
+DECLARED = """
+from __future__ import annotations
+unrelated = 1
+source: str = "live"
+held_out: str = ""
+weight: float = 0.5
+beam_width: int = 6
+allow_seen: bool = False
+output: str = "outputs/mine"
+"""
 
 
 def check(**injected):
-    cells = ["", "not Python!", DECLARED, "# Parameters\n" + "\n".join(f"{k} = {v!r}" for k, v in injected.items())]
-    namespace = {"In": cells, "unrelated": 1}
-    exec("\n".join(cells[2:]), namespace)
-    check_parameters(namespace)
+    """As in a kernel in which the whole notebook has run before."""
+    namespace = {}
+    for cell in (DECLARED, *(f"{name} = {value!r}" for name, value in injected.items()), "import regnb", "later = 2"):
+        exec(cell, namespace)
+    regnb.Run("mine", namespace)
     return namespace
 
 
@@ -27,7 +35,7 @@ def test_values_arrive_as_papermill_sends_them_and_leave_typed():
     + [{"weight": 2}, {"weight": "nan"}, {"source": "life"}, {"allow_seen": "maybe"}, {"held_out": None}],
 )
 def test_ill_typed_values_are_named(injected):
-    with pytest.raises(RegnbError, match=f"Parameter '{next(iter(injected))}' is"):
+    with pytest.raises(RegnbError, match=f"{next(iter(injected))}'? is"):
         check(**injected)
 
 

@@ -5,7 +5,6 @@ import regnb
 from regnb import RegnbError, Settings
 from regnb.method.describer import PronounsOnly
 from regnb.runs import RESULTS
-from regnb.runs.parameters import given_parameters
 
 TABLE = pd.DataFrame({"words": [3]})
 PIPELINE = {"corpus": "sample", "held_out": "", "weight": Settings.weight, "precision": "auto"}
@@ -16,15 +15,52 @@ def names(folder):
 
 
 def test_a_preset_fills_in_only_what_the_user_left(start):
-    defaults = {"preset": "laptop", "speaker": Settings.speaker, "speaker_adapter": "auto"}
-    assert start(defaults=defaults, preset="paper").settings["speaker"] == "HuggingFaceM4/idefics-80b"
-    settings = start(defaults=defaults, preset="paper", speaker=Settings.speaker).settings
-    assert (settings["speaker"], settings["speaker_adapter"]) == (Settings.speaker, "train")
+    defaults = {"preset": "laptop", "speaker": "", "speaker_adapter": ""}
+    assert start(defaults=defaults).settings.speaker == Settings.speaker
+    assert start(defaults=defaults, preset="paper").settings.speaker == "HuggingFaceM4/idefics-80b"
+    settings = start(defaults=defaults, preset="paper", speaker=Settings.speaker, speaker_rate=1e-3).settings
+    assert (settings.speaker, settings.speaker_rate, settings.speaker_adapter) == (Settings.speaker, 1e-3, "train")
 
 
-def test_a_default_that_the_user_wrote_out_counts_as_given():
-    cell = f'source: str = "live"\nwindow: int = Settings.window\nspeaker: str = "{Settings.speaker}"'
-    assert given_parameters({"In": [cell]}) == {"speaker"}
+def test_a_notebook_with_a_model_takes_every_setting_and_others_only_their_own(start):
+    assert start(defaults={"listener": ""}, length_penalty="0.5").settings.length_penalty == 0.5
+    with pytest.raises(RegnbError, match="no parameter 'length_penalty'"):
+        start(length_penalty=0.5)
+    with pytest.raises(RegnbError, match="shots is -1"):
+        start(defaults={"listener": ""}, shots=-1)
+
+
+class Shouting:
+    def describe(self, mentions, expressions):
+        return [expression.upper() for expression in expressions]
+
+
+@pytest.mark.parametrize("as_parameter", [True, False])
+def test_the_users_own_describer_is_saved_in_place_of_ours(start, sample, tmp_path, as_parameter):
+    given = {"describer": Shouting()} if as_parameter else {}
+    run = start(defaults={"describer": Settings.describer, "describer_adapter": "auto"}, **given)
+    describer = regnb.build_describer(run.settings) if as_parameter else Shouting()
+    run.save("said", regnb.describe(describer, sample, regnb.human(sample))), run.save("summary", TABLE)
+    for name in ("said", "summary"):
+        settings = regnb.read_results(tmp_path / f"out/{name}.jsonl").attrs["settings"]
+        assert settings["describer"] == "Shouting" and "describer_adapter" not in settings
+
+
+def test_a_model_that_was_built_from_the_settings_leaves_them_as_they_are(start, sample, tmp_path):
+    run = start(defaults={"describer": "none"})
+    run.save("said", regnb.describe(regnb.build_describer(run.settings), sample, regnb.human(sample)))
+    settings = regnb.read_results(tmp_path / "out/said.jsonl").attrs["settings"]
+    assert (settings["describer"], settings["models"]) == ("none", {"describer": "NoDescriber"})
+
+
+def test_a_recording_fills_in_what_was_left_empty_and_must_match_the_rest(start):
+    defaults = PIPELINE | {"corpus": "agos", "judge": "", "speaker_adapter": "", "listener": ""}
+    settings = start("pipeline", defaults, source="recorded", held_out="cars").settings
+    assert (settings.judge, settings.speaker_adapter) == ("describing", "train")
+    with pytest.raises(RegnbError, match="pipeline-dogs was made with judge='describing', but this run has 'bare'"):
+        start("pipeline", defaults, source="recorded", judge="bare")
+    with pytest.raises(RegnbError, match="beam_width=6, but this run has 3"):
+        start("pipeline", defaults, source="recorded", beam_width=3)
 
 
 def test_another_run_moves_the_last_one_aside_and_leaves_the_users_files(start, tmp_path):
@@ -81,10 +117,12 @@ def test_results_are_cut_to_the_held_out_sets(start):
     assert set(start(defaults={"results": folders, "held_out": "cars"}).earlier("choices")["set"]) == {"cars"}
 
 
-def test_the_fast_preset_reaches_the_describer_and_has_no_recorded_run(start, sample):
-    assert isinstance(start(defaults={"preset": "fast"}).describer(sample), PronounsOnly)
-    with pytest.raises(RegnbError, match="describe='pronouns'"):
-        start("pipeline", PIPELINE | {"preset": "fast"}, source="recorded").table("candidates", pytest.fail)
+def test_the_fast_preset_reaches_the_describer_and_has_no_recorded_run(start):
+    assert isinstance(
+        regnb.build_describer(start(defaults={"preset": "fast", "describer": "none"}).settings), PronounsOnly
+    )
+    with pytest.raises(RegnbError, match="this run has 'pronouns'"):
+        start("pipeline", PIPELINE | {"preset": "fast"}, source="recorded")
 
 
 def test_a_notebook_is_refused_at_once_if_its_output_is_a_file(start, tmp_path):

@@ -74,8 +74,8 @@ def test_the_loss_covers_only_the_expression_and_its_end(idefics, sample):
 
 def test_the_paper_preset_trains_in_four_bits_with_table_6(idefics, sample, cache, tmp_path):
     declared = {"source": "live", "output": str(tmp_path), "preset": "paper", "held_out": "boats", "speaker": idefics}
-    run = regnb.Run("mine", declared | {"In": ["\n".join(f"{name}: str = ''" for name in declared)]})
-    [beam] = run.speaker(sample).propose(sample.only("boats").targets[:1], 6)
+    run = regnb.Run("mine", declared)
+    [beam] = regnb.build_speaker(run.settings, sample).propose(sample.only("boats").targets[:1], 6)
     card = Adapter(next((cache / "adapters").iterdir())).card
     table_6 = {"epochs": 1, "batch_size": 1, "accumulation": 4, "rate": 7e-5, "rank": 16, "alpha": 32, "dropout": 0.1}
     assert (card["precision"], card["recipe"], len(card["losses"])) == ("nf4", table_6 | {"seed": 0}, 3)
