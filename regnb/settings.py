@@ -28,7 +28,8 @@ METHODS = {"speaker": "propose", "describer": "describe", "listener": "embed_tex
 def with_method(thing: Any, method: str) -> Any:
     """The object, or a new one of that class."""
     if not callable(getattr(thing, method, None)):
-        raise RegnbError(f"{thing!r:.80} has no method `{method}`. The manual shows what an object of yours needs.")
+        kind = repr(thing) if isinstance(thing, str | type | None) else f"A {type(thing).__name__}"
+        raise RegnbError(f"{kind} has no method `{method}`. Give an object that has, such as one from the manual.")
     return thing() if isinstance(thing, type) else thing
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
-from regnb.corpus import Corpus, Dialogue
+from regnb.corpus import Corpus, Dialogue, load_corpus
 from regnb.corpus.cautions import MISSING
 from regnb.corpus.files import read_json_lines
 from regnb.corpus.names import whole
@@ -40,6 +40,7 @@ class _Released(BaseModel):
 
 def read_output(path: str | Path, corpus: Corpus) -> pd.DataFrame:
     """One row for each mention and system, ready for `score`. `description` is missing where the file has none."""
+    corpus = load_corpus(corpus)
     table = read_expressions(Path(path).expanduser(), corpus)
     known = {mention.id for mention in corpus.targets}
     for row, name, repeated in zip(

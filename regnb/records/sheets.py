@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from regnb.corpus import Corpus
+from regnb.corpus import Corpus, load_corpus
 from regnb.corpus.cells import write_cell
 from regnb.corpus.files import tidy
 from regnb.corpus.names import column_name, whole
@@ -78,7 +78,7 @@ def export_choices(choices: pd.DataFrame, corpus: Corpus, path: str | Path, *, o
 
     Without `overwrite`, only an earlier export is replaced.
     """
-    path = Path(path).expanduser()
+    corpus, path = load_corpus(corpus), Path(path).expanduser()
     if corpus.path and path.exists() and path.samefile(corpus.path):
         raise RegnbError(f"{path} is the corpus itself. Export to another file.")
     write_own(path, choices_beside_rows(choices, corpus), SIGN.match, overwrite)

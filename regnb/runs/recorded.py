@@ -8,6 +8,7 @@ import pandas as pd
 
 from regnb.errors import RegnbError
 from regnb.evaluation.judges.named import parts_of
+from regnb.records.secrets import without_secrets
 from regnb.records.tables import read_header, read_results
 from regnb.runs import RESULTS
 from regnb.runs.recordings import listed
@@ -52,7 +53,7 @@ def earlier_tables(paths: list[Path], ours: Parameters) -> pd.DataFrame:
 
 def _unlike(ours: Parameters, theirs: Parameters, ignored: set[str]) -> str:
     """The first of our parameters in which they differ, in words. A setting that they do not name had its default."""
-    theirs = {**vars(Settings()), **theirs}
+    ours, theirs = without_secrets(dict(ours)), {**vars(Settings()), **theirs}
     for name in ours:
         if name in theirs and name not in ignored and _meaning(ours, name) != _meaning(theirs, name):
             return f"{name}={theirs[name]!r}, but this run has {ours[name]!r}"

@@ -77,7 +77,8 @@ class Run:
 
     def evaluate(self, systems: Any, corpus: Corpus, **options: Any) -> pd.DataFrame:
         """`regnb.evaluate` under the parameters. The players are a row only if `systems` lists them."""
-        return evaluate(systems, corpus, **vars(self.settings) | {"players": False} | options)
+        options = vars(self.settings) | {"players": False} | options
+        return evaluate(systems, corpus, **options)
 
     def table(self, name: str, compute: Callable[[], pd.DataFrame], *, origin: str = "our models") -> pd.DataFrame:
         """What `compute` returns or, in a recorded run, the recorded table of this name. Either is saved."""

@@ -9,7 +9,7 @@ from typing import get_args
 
 import pandas as pd
 
-from regnb.corpus import Corpus, Dialogue, Mention, Picture
+from regnb.corpus import Corpus, Dialogue, Mention, Picture, load_corpus
 from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
 from regnb.method.pipeline import human, look_up
@@ -62,6 +62,7 @@ def build_study(
     Earlier mentions keep the source's words, or with `history="players"` show the corpus's.
     With `wording`, each pick is followed by whether the words are fine, untrue of that picture, or odd there.
     """
+    corpus = load_corpus(corpus)
     folder = Path(folder).expanduser()
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise RegnbError(f"{folder} is not an empty folder. Answers belong to one build, so choose a new one.")
