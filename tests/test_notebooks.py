@@ -97,7 +97,9 @@ def test_fine_tuning(execute, own):
 
 
 def test_ablations(execute, own):
-    choices = regnb.read_results(execute("ablations", held_out="2", widths=2, judge="none", **own) / "choices.jsonl")
+    output = execute("ablations", held_out="2", widths=2, judge="none", **own)
+    choices = regnb.read_results(output / "choices.jsonl")
+    assert pd.read_csv(output / "failures.csv")["mentions"].sum() == 2
     logprobs = choices.groupby("system", sort=False)["logprob"].sum()
     assert list(logprobs.index) == ["unchanged", "width 2", "window 0", "no describer", "no picture", "full context"]
     assert logprobs["unchanged"] not in (logprobs["window 0"], logprobs["no picture"])
@@ -106,6 +108,15 @@ def test_ablations(execute, own):
 def test_length(execute, own):
     summary = regnb.read_results(execute("length", beam_width=2, **own) / "summary.jsonl").set_index("system")
     assert list(summary.loc["human", ["n", "words", "pronouns"]]) == [4, 2, 0.5] and summary["n"]["rerank"] == 4
+
+
+def test_length_plots_a_users_files_with_no_model(execute, own, tmp_path):
+    for name, words in {"terse": "it", "wordy": "the one on the left"}.items():
+        pd.DataFrame({"mention": ["1:1:1", "1:1:2"], "expression": words}).to_csv(tmp_path / f"{name}.csv")
+    output = execute("length", systems="human,terse.csv,wordy.csv", common=True, **own | {"speaker": "absent"})
+    lengths = pd.read_csv(output / "length.csv")
+    assert list(lengths) == ["system", "round", "n", "mean", "low", "high"]
+    assert list(lengths["mean"]) == [1.5, 1, 5] and list(lengths.loc[0, ["low", "high"]]) == [1, 2]
 
 
 def test_leaderboard(execute, own, tiny_judge):

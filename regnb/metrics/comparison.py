@@ -25,6 +25,14 @@ def comparison(scores: pd.DataFrame, *, baseline: str | None = None, unit: str =
     return table.assign(reader=scores["reader"].iloc[0]) if "reader" in scores else table
 
 
+def add_intervals(means: pd.DataFrame, scores: pd.DataFrame, unit: str) -> pd.DataFrame:
+    """A table of systems' means, with `_low` and `_high` for the main scores in it."""
+    for metric in measured(scores, ("accuracy", *HEADLINE)):
+        if metric in means:
+            means = means.join(intervals(scores, metric, unit=unit)[["low", "high"]].add_prefix(f"{metric}_"))
+    return means
+
+
 def check_baseline(baseline: str | None, systems: list[str]) -> None:
     if baseline is not None and baseline not in systems:
         raise RegnbError(f"The baseline {baseline!r} is not among the systems: {', '.join(systems)}.")

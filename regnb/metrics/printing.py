@@ -50,7 +50,9 @@ def spell_gap(mean: float, low: float, high: float) -> str:
 
 def for_paper(table: pd.DataFrame) -> pd.DataFrame:
     """Any table with each mean over its interval, plain headings, and no more scores than a page has room for."""
-    table = table.rename(columns={"low": "mean_low", "high": "mean_high"}) if "mean" in table else table
+    if {"low", "high"} <= set(table):  # as `intervals` gives them, right after their mean
+        mean = table.columns[list(table).index("low") - 1]
+        table = table.rename(columns={"low": f"{mean}_low", "high": f"{mean}_high"})
     for name in [name for name in table if {f"{name}_low", f"{name}_high"} <= set(table)]:
         table = table.assign(**{name: _cells(table, name)}).drop(columns=[f"{name}_low", f"{name}_high"])
     if len(table.columns) > ROOM and len(first := [name for name in table if name in FIRST]) > 2:

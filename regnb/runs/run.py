@@ -13,7 +13,7 @@ from regnb.errors import RegnbError
 from regnb.evaluation.evaluate import evaluate
 from regnb.evaluation.judges.named import parts_of
 from regnb.evaluation.scoring import SCORES
-from regnb.metrics.comparison import measured
+from regnb.metrics.comparison import add_intervals, measured
 from regnb.metrics.intervals import intervals
 from regnb.metrics.printing import for_paper
 from regnb.pages.plots import draw_differences, pdf_bytes, use_style
@@ -94,13 +94,16 @@ class Run:
         content = results_bytes(table, made_by.get("origin", origin), made_by.get("settings", self._saved))
         self._folder.write({f"{name}.jsonl": content}, keep=self.live)
 
-    def export(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
-        """Write a table for a paper, as `name.csv` and `name.tex`, and return it for display."""
-        labelled = any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
-        flat = table.reset_index() if labelled else table
-        self._folder.write(
-            {f"{name}.csv": csv_bytes(flat), f"{name}.tex": latex_bytes(for_paper(table))}, keep=self.live
-        )
+    def export(self, name: str, table: pd.DataFrame, scores: pd.DataFrame | None = None) -> pd.DataFrame:
+        """Write a table for a paper, as `name.csv` and `name.tex`, and return it for display.
+
+        Give the `scores` that a table of systems averages, and the files get their intervals.
+        """
+        full = table if scores is None else add_intervals(table, scores, self.settings.unit)
+        labelled = any(full.index.names) or not pd.api.types.is_integer_dtype(full.index)
+        flat = full.reset_index() if labelled else full
+        files = {f"{name}.csv": csv_bytes(flat), f"{name}.tex": latex_bytes(for_paper(full))}
+        self._folder.write(files, keep=self.live)
         return table
 
     def export_choices(self, choices: pd.DataFrame, corpus: Corpus) -> None:

@@ -42,3 +42,11 @@ def test_exporting_beside_an_earlier_export_replaces_its_columns(write_corpus, t
     marked = write_corpus("dialogue,speaker,text,regnb chance\n1,A,mine,", name="marked.csv")
     with pytest.raises(regnb.RegnbError, match="holds something else"):
         regnb.export_choices(regnb.human(corpus.targets), corpus, marked)
+
+
+def test_a_table_of_systems_is_exported_with_the_intervals_of_its_scores(start, tmp_path):
+    scores = pd.DataFrame({"system": "a", "mention": range(3), "dialogue": range(3), "words": [5, 6, 7]})
+    means = pd.DataFrame({"words": [6.0]}, pd.Index(["a"], name="system"))
+    assert start().export("table", means, scores) is means
+    assert (tmp_path / "out/table.csv").read_text().splitlines()[0] == "system,words,words_low,words_high"
+    assert r"6.0\\{[}3.5, 8.5]" in (tmp_path / "out/table.tex").read_text()
