@@ -28,7 +28,9 @@ def write_report(
     summary = summary.reindex(columns=list(dict.fromkeys([*summary, "judge_accuracy", "rouge_l"])))
     use_style()
     draw_comparison(table, baseline, settings["unit"])
-    choices = scores.filter(["mention", "system", "expression", *HEADLINE, "wording", "dialogue", "set", "fingerprint"])
+    choices = scores.filter(
+        ["mention", "system", "expression", *HEADLINE, "wording", "dialogue", "set", "round", "fingerprint"]
+    )
     explorer = Explorer(choices[choices["mention"].isin(choices["mention"].unique()[:MAX_MENTIONS])], corpus)
     contents = (
         csv_bytes(table.join(summary.set_index("system")["signature"]).reset_index()),
