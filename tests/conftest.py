@@ -18,6 +18,7 @@ from regnb.corpus.photobook import has_photobook
 from regnb.method.describer.local import DESCRIBER
 from regnb.method.listener.local import LISTENER
 from regnb.method.speaker.local import SPEAKER
+from regnb.runs import sweep
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -37,6 +38,12 @@ def pytest_collection_modifyitems(items):
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("REGNB_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def shared_cache(tmp_path_factory):
+    """For the tests that run the real models on the sample."""
+    return tmp_path_factory.mktemp("shared-cache")
 
 
 @pytest.fixture
@@ -74,6 +81,18 @@ def released(agos):
 @pytest.fixture(scope="session")
 def notebooks():
     return Path(__file__).parents[1] / "notebooks"
+
+
+@pytest.fixture
+def execute(notebooks, tmp_path):
+    """Runs a notebook, by name or path, in `tmp_path`. Gives its output folder, and leaves `executed.ipynb`."""
+
+    def execute(notebook, **parameters):
+        [path] = [notebook] if isinstance(notebook, Path) else notebooks.glob(f"*-{notebook}.ipynb")
+        sweep.execute(path, tmp_path / "executed.ipynb", parameters, tmp_path)
+        return tmp_path / "outputs" / path.stem.partition("-")[2]
+
+    return execute
 
 
 @pytest.fixture(scope="module")

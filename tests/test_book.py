@@ -9,7 +9,6 @@ from pathlib import Path
 from threading import Thread
 from urllib.parse import unquote, urlsplit
 
-import papermill
 import pytest
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
@@ -72,13 +71,13 @@ def test_every_exported_table_is_linked_and_every_notebook_downloads_as_written(
         assert not any("injected-parameters" in cell["metadata"].get("tags", []) for cell in downloaded["cells"])
 
 
-def test_the_downloaded_try_it_notebook_scores_new_words(site, tiny_describer, tiny_listener, tmp_path):
+def test_the_downloaded_try_it_notebook_scores_new_words(site, execute, tiny_describer, tiny_listener, tmp_path):
     notebook = json.loads((BOOK / "_sources/notebooks/12-try-it.ipynb").read_bytes())
     [first] = [cell for cell in notebook["cells"] if "parameters" in cell["metadata"].get("tags", [])]
     first["source"] = "".join(first["source"]).replace("it | the red one", "a hut | the red one")
     (tmp_path / "mine.ipynb").write_text(json.dumps(notebook))
     quick = {"describer": tiny_describer, "listener": tiny_listener, "in_play": "house1 | house2"}
-    papermill.execute_notebook(tmp_path / "mine.ipynb", tmp_path / "out.ipynb", quick, cwd=tmp_path, progress_bar=False)
+    execute(tmp_path / "mine.ipynb", **quick)
     heard = regnb.read_results(tmp_path / "outputs/try-it/heard.jsonl")
     assert list(heard["expression"][:2]) == ["a hut", "the red one"] and list(heard["logits"].map(len)) == [2] * 4
 

@@ -13,16 +13,6 @@ from regnb.corpus.forms import form
 from regnb.runs.parameters import RANGES
 
 
-@pytest.fixture
-def execute(notebooks, tmp_path):
-    def execute(name, **parameters):
-        [notebook] = notebooks.glob(f"*-{name}.ipynb")
-        papermill.execute_notebook(notebook, tmp_path / "executed.ipynb", parameters, cwd=tmp_path, progress_bar=False)
-        return tmp_path / "outputs" / name
-
-    return execute
-
-
 def test_the_sample_shows_a_pronoun_a_one_anaphor_and_a_changed_choice(execute):
     choices = regnb.read_results(execute("pipeline", judge="none") / "choices.jsonl")
     said = choices.pivot(index="mention", columns="system", values="expression")

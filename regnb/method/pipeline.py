@@ -11,7 +11,7 @@ from regnb.corpus import Candidate, Mention
 from regnb.errors import RegnbError
 from regnb.method.describer import Describer
 from regnb.method.listener import Listener, contest, picture_cosines
-from regnb.method.selection import TIM_WEIGHT, best, matching_scores, pooled_scores
+from regnb.method.selection import TIM_WEIGHT, matching_scores, pooled_scores
 from regnb.method.speaker import Speaker
 from regnb.records.arguments import as_mentions
 from regnb.records.mentions import look_up, made_by, with_columns
@@ -88,30 +88,34 @@ def select(candidates: pd.DataFrame, weight: float = TIM_WEIGHT, *, by: str | No
 
     `by` names a column of your own scores. The one system, of that name, then picks the beam's highest.
     """
-    if by is not None:
-        return _highest(with_columns(candidates, "mention", "decoding", "logprob", by), by)
-    ranked = with_columns(rerank(candidates, weight), "rank", "logprob", "description").reset_index(drop=True)
-    if "system" in ranked:
+    candidates = with_columns(candidates, "mention", "decoding", "rank", "logprob").reset_index(drop=True)
+    if "system" in candidates:
         raise RegnbError("The table already has a column 'system'. Give `select` the candidates, not its own choices.")
-    picks = []
-    for (_, decoding), pool in ranked.groupby(["mention", "decoding"], sort=False):
-        picks.append(("greedy" if decoding == "greedy" else "top-1", pool["rank"].idxmin()))
-        if decoding == "beam":
-            logprobs, eligible = pool["logprob"].to_numpy(), (pool["description"] != "").to_numpy()
-            for system, column in (("max-disc", "tim"), ("rerank", "pooled")):
-                picks.append((system, pool.index[best(pool[column].to_numpy(), logprobs, eligible)]))
-    choices = ranked.loc[[row for _, row in picks]].reset_index(drop=True)
-    choices.insert(1, "system", [system for system, _ in picks])
-    return choices.assign(weight=weight)
+    is_beam = candidates["decoding"] == "beam"
+    if by is None:
+        candidates = with_columns(rerank(candidates, weight), "description").assign(weight=weight)
+        merits = candidates.assign(first=-candidates["rank"], spoken=candidates["description"] != "")
+        picks = {
+            "greedy": _highest(merits[~is_beam], "first"),
+            "top-1": _highest(merits[is_beam], "first"),
+            "max-disc": _highest(merits[is_beam], "spoken", "tim"),
+            "rerank": _highest(merits[is_beam], "spoken", "pooled"),
+        }
+    else:
+        scores = with_columns(candidates, by)[by][is_beam]
+        if not pd.api.types.is_numeric_dtype(scores) or scores.isna().any():
+            raise RegnbError(f"The column {by!r} must hold a number for every candidate.")
+        picks = {by: _highest(candidates[is_beam], by)}
+    chosen = [(system, rows[m]) for m in candidates["mention"].unique() for system, rows in picks.items() if m in rows]
+    choices = candidates.loc[[row for _, row in chosen]].reset_index(drop=True)
+    choices.insert(1, "system", [system for system, _ in chosen])
+    return choices
 
 
-def _highest(candidates: pd.DataFrame, column: str) -> pd.DataFrame:
-    """Ties go to the likelier candidate."""
-    beams = candidates[candidates["decoding"] == "beam"].reset_index(drop=True)
-    if not pd.api.types.is_numeric_dtype(beams[column]) or beams[column].isna().any():
-        raise RegnbError(f"The column {column!r} must hold a number for every candidate.")
-    ranked = beams.sort_values([column, "logprob"], ascending=False, kind="stable")
-    return ranked.drop_duplicates("mention").sort_index(ignore_index=True).assign(system=column)
+def _highest(candidates: pd.DataFrame, *columns: str) -> dict[str, int]:
+    """Each mention's best row. An earlier column outranks a later one, and ties go to the likelier candidate."""
+    best = candidates.sort_values([*columns, "logprob"], ascending=False, kind="stable").drop_duplicates("mention")
+    return dict(zip(best["mention"], best.index, strict=True))
 
 
 def _beams(speaker: Speaker, mentions: Sequence[Mention], width: int) -> list[list[Candidate]]:

@@ -1,4 +1,4 @@
-"""Choosing among candidates from a listener's logits: arrays in, index out."""
+"""The scores by which candidates are chosen, from a listener's logits."""
 
 import numpy as np
 from scipy.special import softmax
@@ -28,8 +28,3 @@ def pooled_scores(logits: np.ndarray, target: int, weight: float = TIM_WEIGHT) -
         raise RegnbError(f"weight is {weight}; it must be between 0 and 1.")
     tim, itm = matching_scores(logits, target)
     return weight * np.log(tim + EPSILON) + (1 - weight) * np.log(itm + EPSILON)
-
-
-def best(scores: np.ndarray, logprobs: np.ndarray, eligible: np.ndarray) -> int:
-    """The index of the top score. Ties go to the likelier candidate, and an ineligible one is a last resort."""
-    return max(range(len(scores)), key=lambda index: (eligible[index], scores[index], logprobs[index]))

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pandas as pd
 import pytest
 
@@ -130,18 +127,6 @@ def test_choices_are_refused_once_two_rows_of_the_corpus_are_swapped(corpus, wri
     ):
         with pytest.raises(RegnbError, match="The corpus has changed"):
             use()
-
-
-@pytest.mark.slow
-def test_the_manuals_example_runs_as_a_plain_script(notebooks, tmp_path):
-    page = (notebooks.parent / "book/manual/compare.md").read_text(encoding="utf-8")
-    (tmp_path / "mine.py").write_text(page.split("```python")[1].split("```")[0].replace('"bare"', '"none"'))
-    done = subprocess.run([sys.executable, "mine.py"], cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert [line.split()[:2] for line in done.stdout.splitlines()[2:]] == [
-        ["human", "12"],
-        ["ByName", "12"],
-        ["always-it", "12"],
-    ]
 
 
 def test_two_judges_of_one_class_give_two_signatures(corpus):

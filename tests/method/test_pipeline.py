@@ -94,20 +94,6 @@ def test_another_weight_calls_no_model(sample, tiny_speaker, tiny_describer, tin
     pd.testing.assert_frame_equal(run(1), first)
 
 
-def test_the_manuals_models_run(notebooks, tiny_speaker, tiny_describer, tiny_listener, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for role, folder in {"speaker": tiny_speaker, "describer": tiny_describer, "listener": tiny_listener}.items():
-        (tmp_path / f"my-{role}").symlink_to(folder)
-    page, example, said = (notebooks.parent / "book/manual/models.md").read_text(encoding="utf-8"), {}, []
-    for block in page.split("```python")[1:]:
-        exec(block.split("```")[0], example)
-        said.append(example["choices"].set_index("system"))
-    by_name, by_folder, by_class = said
-    assert "house" in by_name["description"]["rerank"] and "my-listener" in by_folder["listener"]["rerank"]
-    assert list(by_class["expression"]) == ["it", "it", "the yellow one", "the yellow one"]
-    assert by_class["accuracy"]["rerank"] == 1
-
-
 def test_a_long_history_loses_its_start_and_the_run_says_how_often(
     write_corpus, tiny_speaker, tiny_describer, caplog, monkeypatch
 ):

@@ -1,8 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 
+import regnb
 from regnb import RegnbError, pooled_scores
-from regnb.method.selection import best
 
 # Appendix A: the first dog is the target and sits on a lawn; the second is white too.
 DOGS = {"the white dog": [10, 10, 4], "the green car": [2, -4, -4], "the attentive dog": [9.5, 7, 7]}
@@ -25,7 +26,9 @@ def test_extreme_logits_stay_finite():
 
 
 def test_ties_go_to_the_likelier_candidate():
-    assert best([1, 1, 0], logprobs=[-3, -2, -1], eligible=[True] * 3) == 1
+    beam = {"rank": [3, 2, 1], "logprob": [-3, -2, -1], "logits": [[1, 0], [1, 0], [0, 1]]}
+    candidates = pd.DataFrame(beam).assign(mention="1:1:1", decoding="beam", description="a dog", target=0)
+    assert list(regnb.select(candidates)["rank"]) == [1, 2, 2]
 
 
 def test_the_weight_is_a_share():

@@ -4,11 +4,6 @@ import regnb
 from regnb.corpus import SAMPLE
 
 
-@pytest.fixture(scope="session")
-def shared_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("partner-cache")
-
-
 @pytest.fixture(autouse=True)
 def cache(shared_cache, monkeypatch):
     """These tests run the real models, so they share one cache, and with it the loaded weights."""

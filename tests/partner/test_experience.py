@@ -48,6 +48,7 @@ def test_pictures_are_matched_by_content_and_others_do_no_harm(drawings, earlier
     (tmp_path / "pictures").mkdir()
     for name, other in [("boat1", "boat4"), ("house1", "balloon1"), ("house2", "balloon2")]:
         shutil.copy(drawings["boat4"].with_stem(other), tmp_path / "pictures" / f"{name}.png")
+    assert regnb.Partner(drawings, view="shared", experience=saved).hear("the grandmother")[0].pictures == ("boat4",)
     [knowing], [new] = (regnb.Partner(drawings, experience=own).hear("the grandmother") for own in (saved, None))
     assert knowing.chances["boat4"] > 2 * new.chances["boat4"] and knowing.chances["boat1"] < new.chances["boat1"]
     rest = {name: path for name, path in drawings.items() if name != "boat4"}

@@ -4,27 +4,16 @@ from itertools import islice
 from pathlib import Path
 
 import pandas as pd
-import papermill
 import pytest
+from check_links import draw
 
 import regnb
 from regnb import situated
 from regnb.corpus.agos import agos_folder
 from regnb.runs import RESULTS
 from regnb.situated.minecraft import log_files, mdc_folder
-from regnb.situated.minecraft.check import draw
 
 RECORDED = RESULTS / "situated"
-
-
-@pytest.fixture
-def execute(notebooks, tmp_path):
-    def execute(**parameters):
-        [notebook] = notebooks.glob("*-situated.ipynb")
-        papermill.execute_notebook(notebook, tmp_path / "executed.ipynb", parameters, cwd=tmp_path, progress_bar=False)
-        return tmp_path / "outputs" / "situated"
-
-    return execute
 
 
 @pytest.mark.slow
@@ -46,7 +35,7 @@ def test_a_live_run_on_some_games(execute, has_mdc, agos, monkeypatch, tmp_path)
         path.write_bytes(content)
     (tmp_path / "data" / "agos").symlink_to(agos_folder().resolve())
     monkeypatch.setenv("REGNB_DATA", str(tmp_path / "data"))
-    output = execute(min_count=1)
+    output = execute("situated", min_count=1)
     live, recorded = (set(regnb.read_results(folder / "targets.jsonl")["mention"]) for folder in (output, RECORDED))
     assert len(live & recorded) > 20 and len(live - recorded) <= 3  # the whole corpus drops three as rare
     assert {"trees", "our greedy", "released greedy"} <= set(regnb.read_results(output / "agos.jsonl")["system"])
@@ -54,7 +43,7 @@ def test_a_live_run_on_some_games(execute, has_mdc, agos, monkeypatch, tmp_path)
 
 def test_a_log_of_ones_own_needs_no_corpus(execute, log_folder, monkeypatch, tmp_path):
     monkeypatch.setenv("REGNB_DATA", str(tmp_path / "nothing"))
-    output = execute(log=log_folder.name, min_count=1, leaf_size=2, slot_order="head-det-mod")
+    output = execute("situated", log=log_folder.name, min_count=1, leaf_size=2, slot_order="head-det-mod")
     predictions = regnb.read_results(output / "predictions.jsonl")
     assert (predictions["split"] == "dialogue").sum() == 20 and "mod-det-head" in predictions
 
@@ -83,10 +72,6 @@ assert "torch" not in sys.modules
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_the_manual_runs_and_names_all_that_is_public(capsys, monkeypatch):
-    monkeypatch.chdir(RESULTS.parents[1])
+def test_the_manual_names_all_that_is_public():
     manual = (RESULTS.parent / "manual" / "situated.md").read_text(encoding="utf-8")
     assert [name for name in (*situated.__all__, *situated.HISTORY, *situated.SPACE) if f"`{name}" not in manual] == []
-    exec("\n".join(block.split("```")[0] for block in manual.split("```python\n")[1:]), {})
-    printed = capsys.readouterr().out.splitlines()
-    assert printed and all(f"# {line}\n" in manual for line in printed)

@@ -1,8 +1,8 @@
 import math
 
+import nbformat
 import numpy as np
 import pandas as pd
-import papermill
 import pytest
 from scipy import stats
 
@@ -69,13 +69,12 @@ def test_simulated_answers_say_so_and_favour_no_source(study):
 
 
 @pytest.fixture
-def chapter(notebooks, tmp_path):
+def chapter(execute, tmp_path):
     def chapter(**parameters):
-        executed = papermill.execute_notebook(
-            notebooks / "11-study.ipynb", tmp_path / "executed.ipynb", parameters, cwd=tmp_path, progress_bar=False
-        )
+        output = execute("study", **parameters)
+        executed = nbformat.read(tmp_path / "executed.ipynb", as_version=4)
         conclusion = [cell for cell in executed.cells if cell.cell_type == "code"][-1]
-        return tmp_path / "outputs/study", conclusion.outputs[0].data["text/markdown"]
+        return output, conclusion.outputs[0].data["text/markdown"]
 
     return chapter
 

@@ -1,6 +1,5 @@
 import numpy as np
 import pandas as pd
-import papermill
 import pytest
 
 import regnb
@@ -186,13 +185,9 @@ def test_a_mistyped_dialogue(dialogue, target, message):
         typed_mention(dialogue, target)
 
 
-def test_trying_it_with_ones_own_words_and_pictures(notebooks, write_corpus, tiny_describer, tiny_listener, tmp_path):
+def test_trying_it_with_ones_own_words_and_pictures(execute, write_corpus, tiny_describer, tiny_listener):
     write_corpus("")
     typed = {"dialogue": "Ann: $x^$ <b>\nBo: take", "expressions": "it | $y^$", "target": "dog4", "in_play": ""}
     models = {"describer": tiny_describer, "listener": tiny_listener}
-    parameters = typed | models | {"pictures": "pictures"}
-    papermill.execute_notebook(
-        notebooks / "12-try-it.ipynb", tmp_path / "out.ipynb", parameters, cwd=tmp_path, progress_bar=False
-    )
-    heard = regnb.read_results(tmp_path / "outputs/try-it/heard.jsonl")
+    heard = regnb.read_results(execute("try-it", pictures="pictures", **typed, **models) / "heard.jsonl")
     assert list(heard["expression"]) == ["it", "$y^$"] and list(heard["target"]) == [1, 1]

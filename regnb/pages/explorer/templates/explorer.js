@@ -17,7 +17,7 @@
   for (const name of kept?.active ?? []) controls[name].checked = true;
   if (kept) controls.weight.value = data.weight = kept.weight;
 
-  // Mirrors pooled_scores and best in selection.py; a test compares the two.
+  // Mirrors pooled_scores and select; a test compares the two.
   function rerank(card, weight) {
     const beam = card.rows.filter((row) => row.in_beam);
     for (const row of beam) {

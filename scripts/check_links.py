@@ -1,4 +1,4 @@
-"""The links that were checked, for anyone to read again: `python -m regnb.situated.minecraft.check`."""
+"""The links that were checked, for anyone to read again: the Minecraft mentions behind link-check.jsonl."""
 
 import hashlib
 from collections.abc import Iterable
