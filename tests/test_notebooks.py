@@ -96,7 +96,8 @@ def test_ablations(execute, own):
 
 
 def test_length(execute, own):
-    summary = regnb.read_results(execute("length", beam_width=2, **own) / "summary.jsonl").set_index("system")
+    output = execute("length", beam_width=2, speaker_adapter="none", **own | {"describer": "none"})
+    summary = regnb.read_results(output / "summary.jsonl").set_index("system")
     assert list(summary.loc["human", ["n", "words", "pronouns"]]) == [4, 2, 0.5] and summary["n"]["rerank"] == 4
 
 
