@@ -168,7 +168,7 @@ class Partner:
         saved.check(partner._pictures, partner._models)
         try:
             partner._conversation.take(*saved.events)
-        except LookupError as error:
+        except (LookupError, AttributeError, AssertionError, TypeError, ValueError) as error:
             raise RegnbError(f"{path} is damaged: its events do not fit together ({error}).") from error
         partner._offered = saved.offered
         return partner

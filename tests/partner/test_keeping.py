@@ -74,7 +74,7 @@ def test_load_names_a_missing_or_changed_picture(drawings, tmp_path):
     with pytest.raises(RegnbError, match="holds something else"):
         regnb.Partner(drawings).save(paths[0])
     for text, cause in [
-        (saved.read_text()[:90], "not a whole saved"),
+        (saved.read_text()[:90], "not JSON"),
         ('{"format": "regnb-conversation", "version": 2}', "Upgrade"),
     ]:
         saved.write_text(text)

@@ -9,9 +9,9 @@ from typing import Any
 from pydantic import BaseModel, TypeAdapter
 
 from regnb.corpus import Picture
-from regnb.corpus.files import read_text
+from regnb.corpus.files import read_json
 from regnb.errors import RegnbError
-from regnb.partner.memory.events import KINDS, Event
+from regnb.partner.memory.events import KINDS, Event, Mentioned, Said, Shown
 from regnb.partner.memory.state import View
 from regnb.records.atomic import write_own
 
@@ -47,13 +47,14 @@ class Saved(BaseModel):
     @classmethod
     def read(cls, path: str | Path) -> "Saved":
         try:
-            fields = json.loads(read_text(Path(path).expanduser()))
+            fields = read_json(Path(path).expanduser())
             if fields["format"] != FORMAT:
                 raise ValueError(f"its format is {fields['format']!r}")
             if fields["version"] != VERSION:
                 raise RegnbError(f"{path} has format version {fields['version']}. Upgrade regnb to read it.")
             kinds: dict[str, TypeAdapter[Event]] = {name: TypeAdapter(kind) for name, kind in KINDS.items()}
             events = [kinds[event["kind"]].validate_python(event) for event in fields["events"]]
+            _check_order(events)
             return cls.model_validate(fields | {"events": events})
         except (ValueError, LookupError, TypeError) as error:
             raise RegnbError(
@@ -71,3 +72,14 @@ class Saved(BaseModel):
         for role in sorted(models.keys() | self.models.keys()):
             if (then := self.models.get(role, "the default")) != (now := models.get(role, "the default")):
                 logger.warning("The conversation was saved with %s as its %s, and goes on with %s.", then, role, now)
+
+
+def _check_order(events: list[Event]) -> None:
+    """A file that has lost an event would otherwise put a mention into the wrong message."""
+    if events and not isinstance(events[0], Shown):
+        raise ValueError("it does not begin with the pictures")
+    text = None
+    for number, event in enumerate(events, 1):
+        text = event.text if isinstance(event, Said) else text
+        if isinstance(event, Mentioned) and (text is None or event.end > len(text)):
+            raise ValueError(f"event {number} is a mention whose message is missing")
