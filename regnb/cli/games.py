@@ -43,4 +43,5 @@ def add_commands(commands: Any) -> None:
     sub.add_argument("--output", type=Path, default="outputs/games", metavar="DIR", help="default: %(default)s")
     sub.add_argument("--reader", help=READER)
     sub.add_argument("--read-rounds", type=int, nargs="+", default=(), metavar="N", help="default: all")
+    sub.add_argument("--allow-seen", action="store_true", help="play on boards that the partner learned from")
     add_settings(sub, *PARTNER, *FLAGS)

@@ -48,6 +48,10 @@ class Line(NamedTuple):
     header_place: Place | None = None
 
 
+class LacksColumns(RegnbError):
+    """The table is not of the kind that was asked for."""
+
+
 class _Nested(str):
     """A list or an object, as JSON."""
 
@@ -72,13 +76,13 @@ def read_sheet(
 
 
 def read_frame(
-    frame: Any, required: Sequence[str], problems: list[str], *, optional: Sequence[str]
+    frame: Any, required: Sequence[str], problems: list[str] | None, *, optional: Sequence[str]
 ) -> Iterator[tuple[Place, dict[str, str]]]:
     """Likewise for a pandas table, whose rows count from 0."""
     frame = frame.reset_index() if any(frame.index.names) and not {*frame.index.names} & {*frame} else frame
     header = list(map(str, frame.columns))
     if not _is_header(header, required):
-        raise RegnbError(f"{FRAME} needs the columns {', '.join(required)}, and has {', '.join(header)}.")
+        raise LacksColumns(f"{FRAME} needs the columns {', '.join(required)}, and has {', '.join(header)}.")
     rows = enumerate(frame.astype(object).where(frame.notna(), None).itertuples(index=False))
     lines = (Line(Place(row), header, [*map(unguarded, map(_cell, cells, header))]) for row, cells in rows)
     return _named(FRAME, (line for line in lines if any(map(tidy, line.cells))), required, optional, problems)
@@ -94,7 +98,7 @@ def read_lines(path: Path, required: Sequence[str], beside: Iterable[Sequence[st
         return _records(path, required)
     sheets = _sheets(path, required, beside) if path.suffix.lower() in WORKBOOKS else _text(path, required)
     if not sheets:
-        raise RegnbError(f"{path}: none of the first {HEADER_WITHIN} rows has the columns {', '.join(required)}.")
+        raise LacksColumns(f"{path}: none of the first {HEADER_WITHIN} rows has the columns {', '.join(required)}.")
     return (line for name, rows in sheets.items() for line in _under_headers(name, rows, required))
 
 
@@ -144,7 +148,7 @@ def _records(path: Path, required: Sequence[str]) -> Iterator[Line]:
         if half := SURROGATE.search("".join(lines[-1].cells)):
             raise RegnbError(f"{path}, row {row}: {half[0]!a} is half of a character, such as a cut emoji. Delete it.")
     if not _is_header([name for header in headers for name in header], required):
-        raise RegnbError(f"{path}: no row has the columns {', '.join(required)}.")
+        raise LacksColumns(f"{path}: no row has the columns {', '.join(required)}.")
     return (line for line in lines if any(map(str.strip, line.cells)))
 
 

@@ -2,16 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from regnb.corpus import refbank
 from regnb.corpus.marks import read_marks, write_id
 from regnb.corpus.model import Corpus, Dialogue, Mention, Message
 from regnb.corpus.names import Hints, among, split_ids, whole
 from regnb.corpus.pictures import Picture, read_pictures
-from regnb.corpus.sheets import FRAME, read_frame, read_sheet
+from regnb.corpus.sheets import FRAME, LacksColumns, read_frame, read_sheet
 from regnb.errors import RegnbError
 
 REQUIRED = ("dialogue", "speaker", "text")
@@ -24,8 +26,8 @@ MAX_PROBLEMS = 1000
 def read_table(table: Any, pictures: Path | None = None) -> Corpus:
     """`table` is a path or a pandas table."""
     problems: list[str] = []
-    path, read = (table, read_sheet) if isinstance(table, Path) else (FRAME, read_frame)
-    rows = read(table, REQUIRED, problems, optional=OPTIONAL)
+    path = table if isinstance(table, Path) else FRAME
+    rows, as_typed = read_messages(table, OPTIONAL, problems)
     folder = _Folder(pictures or path.parent / "pictures")
     drafts: dict[str, _Draft] = defaultdict(_Draft)
     names, sets = set(), set()
@@ -47,7 +49,20 @@ def read_table(table: Any, pictures: Path | None = None) -> Corpus:
         # A dialogue without a set is a fold of its own.
         dialogues.append(Dialogue(name, among(draft.set, sets) or name, tuple(draft.messages)))
         mentions += [Mention(dialogues[-1], *fields) for fields in draft.mentions]
-    return Corpus(path.name, tuple(dialogues), tuple(mentions), None if path is FRAME else path)
+    return Corpus(path.name, tuple(dialogues), tuple(mentions), path if as_typed else None)
+
+
+def read_messages(
+    table: Any, optional: Sequence[str], problems: list[str] | None = None
+) -> tuple[Iterator[refbank.Row], bool]:
+    """The rows of our table or of refbank's, and whether they are a file's own rows, to which columns can be added."""
+    read = read_sheet if isinstance(table, Path) else read_frame
+    try:
+        return read(table, REQUIRED, problems, optional=optional), read is read_sheet
+    except LacksColumns:
+        with suppress(LacksColumns):
+            return refbank.as_messages(read(table, refbank.REQUIRED, problems, optional=())), False
+        raise
 
 
 class _Folder:

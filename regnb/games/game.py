@@ -1,19 +1,29 @@
 """The repeated reference game. A game is its rules and its actions so far, so it can be stored and taken up again."""
 
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from regnb.corpus import Picture, Reply
+from regnb.corpus import Dialogue, Picture, Reply
+from regnb.corpus.files import tidy
 from regnb.corpus.table import MAX_CHARACTERS
-from regnb.errors import RegnbError
+from regnb.errors import RegnbError, cause_of
 from regnb.records.cache import Cache
 
 SIDES = "A", "B"
 QUESTIONS = 3
+
+
+class Breach(RegnbError):
+    """A reply that the rules do not allow. The player really gave it, so it can count as a miss."""
+
+
+class PlayerFailed(RegnbError):
+    """A player gave no reply, so the trial has no score."""
 
 
 class Player(Protocol):
@@ -36,7 +46,9 @@ class Board:
     name: str
     pictures: tuple[Picture, ...]
     chains: Mapping[Picture, Sequence[str]] = field(default_factory=dict)
-    """What people called each picture, round by round, if that was recorded."""
+    """What people called each picture, round by round, if that was recorded. A round without words is empty."""
+    dialogues: Sequence[Dialogue] = field(default=(), repr=False)
+    """Those that the board was taken from."""
 
 
 class Trial(NamedTuple):
@@ -52,7 +64,7 @@ class Action(NamedTuple):
     side: str
     text: str = ""
     pick: str | None = None
-    """The id of one of the board's pictures."""
+    """The id of one of the board's pictures, or "" if a breach of the rules ended the trial."""
     failure: str = ""
     seconds: float | None = None
     """Into the trial, where a person plays."""
@@ -70,7 +82,7 @@ class Game:
     rounds: int
     seed: int = 0
     recorded: bool = False
-    """Whether a picture is a target only while its chain lasts."""
+    """Whether a picture is a target only in the rounds in which people described it."""
     swapping: bool = False
     """Whether the sides take turns to direct, by round. Otherwise A directs."""
     actions: list[Action] = field(default_factory=list)
@@ -81,7 +93,7 @@ class Game:
             Trial(number, target, SIDES[self.swapping and number % 2 == 0])
             for number in range(1, self.rounds + 1)
             for target in self._shuffled(f"round {number}")
-            if not self.recorded or number <= len(self.board.chains.get(target, ()))
+            if not self.recorded or any(self.board.chains.get(target, ())[number - 1 : number])
         ]
 
     @cached_property
@@ -119,25 +131,35 @@ class Game:
         if not (side := self.turn):
             raise RegnbError("The game is over.")
         if not isinstance(reply.text, str) or len(reply.text) > MAX_CHARACTERS:
-            raise RegnbError(f"A message must be text of at most {MAX_CHARACTERS} characters.")
-        text, pick = reply.text.strip(), None
+            raise PlayerFailed(f"A message must be text of at most {MAX_CHARACTERS} characters.")
+        text, pick = tidy(reply.text), None
         if side == self.trials[self.place].director:
             if not text and not self.actions_in(self.place):
-                raise RegnbError("The director described nothing.")
+                raise Breach("The director described nothing.")
         elif reply.pick is not None:
             if str(reply.pick) not in self.views[side]:
-                raise RegnbError(f"The matcher picked {str(reply.pick)[:40]!r}, which is no picture on the board.")
+                raise Breach(f"The matcher picked {str(reply.pick)[:40]!r}, which is no picture on the board.")
             pick = self.views[side][str(reply.pick)].id
         elif not text:
-            raise RegnbError("The matcher named no picture.")
+            raise Breach("The matcher named no picture.")
         elif not self.may_ask:
-            raise RegnbError(f"The matcher named no picture after {QUESTIONS} questions.")
+            raise Breach(f"The matcher named no picture after {QUESTIONS} questions.")
         self.actions.append(Action(self.place, side, text, pick, seconds=seconds))
         return self.actions[-1]
 
+    def miss(self) -> None:
+        """End the trial after a `Breach`, with nothing picked."""
+        self.actions.append(Action(self.place, str(self.turn), pick=""))
+
     def fail(self, cause: str) -> None:
-        """The side that is due loses this trial."""
+        """End the trial without a score, since the side that is due gave no reply."""
         self.actions.append(Action(self.place, str(self.turn), failure=cause))
+
+    def check_pictures(self) -> None:
+        """Refuse to go on with a picture that is not the one that the game began with."""
+        for picture, content in self._contents.items():
+            if picture.digest() != content:
+                raise RegnbError(f"{picture.path} was replaced during the games. Run them again.")
 
     @cached_property
     def _contents(self) -> dict[Picture, str]:
@@ -155,16 +177,23 @@ class Seat:
         self._game, self._side, self._new_player = game, side, new_player
         self._followed = 0
         self._answered: int | None = None
+        self._player: Player | None = None
 
-    @cached_property
+    @property
     def player(self) -> Player:
-        return self._new_player({number: nameless(picture) for number, picture in self._game.views[self._side].items()})
+        """It is made on first use. On Python 3.11, a `cached_property` would hold up every other seat meanwhile."""
+        if self._player is None:
+            view = self._game.views[self._side]
+            pictures = {number: Cache().file(picture.plain(), ".png") for number, picture in view.items()}
+            with _playing():
+                self._player = self._new_player(pictures)
+        return self._player
 
     def reply(self) -> Reply:
         """The player's turn, for `Game.act`."""
         self.follow()
-        reply, self._answered = self._ask(len(self._game.actions)), len(self._game.actions)
-        return reply
+        self._answered = len(self._game.actions)
+        return self._ask(self._answered)
 
     def follow(self) -> None:
         """Tell the player the outcomes so far. One that joins a game under way first takes its turns again."""
@@ -172,25 +201,34 @@ class Seat:
         for place, action in enumerate(game.actions[self._followed :], self._followed):
             self._followed = place + 1
             if action.side == self._side and place != self._answered and not action.failure:
-                self._ask(place)
+                with suppress(Breach):
+                    self._ask(place)
             if action.ends_trial:
                 meant = game.number(self._side, game.trials[action.trial].target.id)
-                self.player.outcome(str(meant), game.number(self._side, action.pick))
+                with _playing():
+                    self.player.outcome(str(meant), game.number(self._side, action.pick))
 
     def _ask(self, place: int) -> Reply:
         """The player's reply after the game's first `place` actions."""
         game, last = self._game, self._game.actions[place - 1] if place else None
         trial = game.trials[last.trial + last.ends_trial if last else 0]
         message = last.text if last and not last.ends_trial else ""
-        if trial.director == self._side:
-            reply = self.player.reply(message, target=game.number(self._side, trial.target.id))
-        else:
-            reply = self.player.reply(message)
+        with _playing():
+            if trial.director == self._side:
+                reply = self.player.reply(message, target=game.number(self._side, trial.target.id))
+            else:
+                reply = self.player.reply(message)
         if not isinstance(reply, Reply | str):
-            raise RegnbError(f"`reply` gave a {type(reply).__name__}. It must give text or a regnb.Reply.")
+            raise PlayerFailed(f"`reply` gave a {type(reply).__name__}. It must give text or a regnb.Reply.")
         return Reply(reply) if isinstance(reply, str) else reply
 
 
-def nameless(picture: Picture) -> Path:
-    path = Path(str(picture.path))
-    return Cache().file(path.read_bytes(), path.suffix.lower())
+@contextmanager
+def _playing() -> Iterator[None]:
+    """A user's player may fail in any way. Our own errors, such as a service's or a full disk's, pass through."""
+    try:
+        yield
+    except RegnbError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise PlayerFailed(cause_of(error)) from error

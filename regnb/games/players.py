@@ -3,9 +3,10 @@
 import inspect
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -17,11 +18,14 @@ from regnb.evaluation.judges import REMEMBERED, AnyJudge, Question
 from regnb.evaluation.judges.named import PARTS, build_judge
 from regnb.games.game import QUESTIONS, Board, NewPlayer
 from regnb.method.listener import name_of
-from regnb.models.answers import ANSWER_FORM, picked_number
+from regnb.models.answers import ANSWER_FORM, picked_number, question_of, words_of
 from regnb.models.chat import Chat, turn
 from regnb.models.service import CONCURRENCY, ChatService, Request
 from regnb.records.cache import digest
 from regnb.settings import Settings, changed, is_served, service_of, suggestion
+
+if TYPE_CHECKING:
+    from regnb.partner.measures import Replaying
 
 RULES = (
     "\n\nYou are playing a game with someone who sees these pictures in another order, and without your numbers. "
@@ -31,6 +35,7 @@ RULES = (
 DESCRIBE = "Describe picture {target}, in as few words as they need. Write only your message to them."
 ANSWER = "They ask: {message}\nAnswer about picture {target}. Write only your message to them."
 PICK = "They say: {message}\nWhich picture do they mean? "
+NOTHING = "(nothing more)"
 MAY_ASK = " If you cannot tell, write only a short question to them instead."
 
 
@@ -45,16 +50,15 @@ class Served:
     def reply(self, message: str, target: str | None = None) -> Reply:
         if target is not None:
             answer = self._ask((ANSWER if message else DESCRIBE).format(message=_quoted(message), target=target))
-            return Reply(" ".join(answer.split()).strip('"“”'))
+            return Reply(words_of(answer))
         may_ask = bool(message) and self._asked < QUESTIONS
         request = PICK.format(message=_quoted(message)) + ANSWER_FORM.format(count=self._count) + MAY_ASK * may_ask
         answer = self._ask(request)
-        if "?" in answer and "answer:" not in answer.lower():
+        if question := question_of(answer, self._count):
             self._asked += 1
-            return Reply(" ".join(answer.split()))
-        if not (number := picked_number(answer, self._count)):
-            raise RegnbError(f"The matcher named no picture: {answer[:80]!r}")
-        return Reply(pick=str(number))
+            return Reply(question)
+        number = picked_number(answer, self._count)
+        return Reply(pick=str(number) if number else None)
 
     def outcome(self, meant: str, picked: str | None) -> None:
         pick = f"picture {picked}" if picked else "nothing"
@@ -63,14 +67,12 @@ class Served:
     def _ask(self, request: str) -> str:
         chat = (*self._chat, turn("user", *self._untold, request))
         [answer] = self._service.ask("Player", [Request(chat)])
-        if not answer:
-            raise RegnbError("The service's reply was empty.")
-        self._chat, self._untold = (*chat, turn("assistant", answer)), ()
+        self._chat, self._untold = (*chat, turn("assistant", answer or NOTHING)), ()
         return answer
 
 
 def _quoted(message: str) -> str:
-    return json.dumps(message, ensure_ascii=False) if message else "(nothing more)"
+    return json.dumps(message, ensure_ascii=False) if message else NOTHING
 
 
 RECORDED = "recorded"
@@ -81,24 +83,35 @@ class Entrant(NamedTuple):
     signature: str
     """Differs whenever its play may."""
     on: Callable[[Board], NewPlayer]
+    partner: "Replaying | None" = None
+    service: ChatService | None = None
+
+    @property
+    def models(self) -> dict[str, str]:
+        """What really plays under this name, for the record."""
+        if self.partner:
+            return _models_of(self.partner)
+        return {"model": self.service.answered_as} if self.service else {}
 
 
-def entrant(player: Any, role: str, settings: Settings) -> Entrant:
-    """`player` is a name, `module:object`, a class of players or a judge. `role` is "director" or "matcher"."""
+def entrant(player: Any, role: str, settings: Settings, experience: Any = None) -> Entrant:
+    """`player` is a name, `module:object`, a class of players or a judge. `role` is "director" or "matcher".
+
+    A loaded `experience` takes the place of the one that the settings name.
+    """
     name = player if isinstance(player, str) else getattr(player, "__name__", type(player).__name__)
     if player == RECORDED:
         if role != "director":
             raise RegnbError(f"{RECORDED} can only direct.")
         return Entrant(name, name, lambda board: partial(Recorded, board))
     if player == "partner":
-        from regnb.partner.agent import Partner  # loads torch
-
-        own = build_partner(settings)
-        new = partial(Partner, view="shared", weights=own.parts, experience=own.experience)
-        return Entrant(name, ",".join(filter(None, (str(own), own.experience.identity))), lambda board: new)
+        if experience is None:
+            return _partner(build_partner(settings))
+        return _partner(replace(build_partner(changed(settings, experience="")), experience=experience))
     if isinstance(player, str) and is_served(player):
         service = ChatService(**service_of(settings, player), concurrency=CONCURRENCY, cache=None)
-        return Entrant(name.partition("@http")[0], str(service), lambda board: partial(Served, service))
+        served = partial(Served, service)
+        return Entrant(name.partition("@http")[0], str(service), lambda board: served, service=service)
     if isinstance(player, str):
         player = resolve(player) if is_import(player) else _judge(player, settings)
     if hasattr(player, "weigh"):
@@ -109,6 +122,26 @@ def entrant(player: Any, role: str, settings: Settings) -> Entrant:
     if not callable(player) or (isinstance(player, type) and not all(hasattr(player, m) for m in ("reply", "outcome"))):
         raise RegnbError(f"{name} is no player. Give a class that takes the pictures, and has `reply` and `outcome`.")
     return Entrant(name, name + _edition(player), lambda board: player)
+
+
+def _partner(own: "Replaying") -> Entrant:
+    from regnb.partner.agent import Partner  # loads torch
+
+    def on(board: Board) -> NewPlayer:
+        return partial(Partner, view="shared", weights=own.parts, experience=own.experience.on(board.pictures))
+
+    signature = ",".join(filter(None, ("partner", *_models_of(own).values(), own.experience.identity)))
+    return Entrant("partner", signature, on, partner=own)
+
+
+def _models_of(partner: "Replaying") -> dict[str, str]:
+    parts = partner.parts
+    cards = digest([path.read_text(encoding="utf-8") for path in sorted(parts.folder.glob("*.json"))])
+    return {
+        "speaker": parts.speaker,
+        "listener": parts.names.get("listener", str(Settings.listener)),
+        "weights": f"{parts.names.get('weights', 'shipped')}@{cards[:7]}",
+    }
 
 
 def _edition(thing: object) -> str:
@@ -127,8 +160,8 @@ class Recorded:
     """A director who says what people once said, and does not answer."""
 
     def __init__(self, board: Board, pictures: dict[str, Path]) -> None:
-        chains = {picture.digest(): chain for picture, chain in board.chains.items()}
-        self._chains = {n: iter(chains.get(Picture(n, path).digest(), ())) for n, path in pictures.items()}
+        chains = {picture.appearance(): chain for picture, chain in board.chains.items()}
+        self._chains = {n: filter(None, chains.get(Picture(n, path).appearance(), ())) for n, path in pictures.items()}
 
     def reply(self, message: str, target: str | None = None) -> str:
         return "" if message else next(self._chains[str(target)], "")

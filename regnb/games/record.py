@@ -1,8 +1,8 @@
 """The record of games, which is a table with a row for each trial, and the files and page that show it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import dropwhile
-from pathlib import Path
+from math import nan
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -12,6 +12,7 @@ from regnb.corpus import Picture
 from regnb.corpus.forms import is_small_talk
 from regnb.corpus.marks import Mark, write_id, write_marks
 from regnb.games.game import Game
+from regnb.games.refbank import as_refbank
 from regnb.metrics.comparison import READ, measured
 from regnb.metrics.intervals import intervals
 from regnb.metrics.printing import for_paper
@@ -22,23 +23,22 @@ from regnb.records.tables import results_bytes
 
 FORMAT, VERSION = "regnb game", 1
 PLAYERS = ["director", "matcher"]
-ABOUT = {"paper_id": "regnb", "full_cite": None, "short_cite": None, "group_size": 2, "language": "English"}
-REFBANK = """condition_label paper_id full_cite short_cite group_size structure language game_id room_id stage_num
-option_set target trial_num rep_num exclude exclusion_reason action_type player_id role time_stamp text message_number
-message_irrelevant choice_id"""
 
 
 def trials_of(game: Game, name: str, players: dict[str, str]) -> pd.DataFrame:
-    """The trials that have ended. `players` has each side's name."""
+    """The trials that have ended. `players` has each side's name. A trial that failed has no figures."""
     rows = []
     for place, trial in enumerate(game.trials[: game.place]):
         actions, [matcher] = game.actions_in(place), players.keys() - {trial.director}
         said = [action.text for action in actions if action.side == trial.director]
         described = list(dropwhile(is_small_talk, said)) or said
+        failed = bool(actions[-1].failure)
+        accuracy = nan if failed else float(actions[-1].pick == trial.target.id)
+        words = nan if failed or not said[0] else len(" ".join(described).split())
         rows.append(
             {"game": name, "board": game.board.name, "director": players[trial.director], "matcher": players[matcher]}
             | {"round": trial.round, "trial": place + 1, "target": trial.target.id, "pick": actions[-1].pick or ""}
-            | {"accuracy": float(actions[-1].pick == trial.target.id), "words": len(" ".join(described).split())}
+            | {"accuracy": accuracy, "words": words}
             | {"questions": len(described) - 1, "expression": described[0], "failure": actions[-1].failure}
             | {"actions": [{"side": a.side, "text": a.text, "seconds": a.seconds} for a in actions]}
             | {"pictures": [picture.id for picture in game.board.pictures], FORMAT: VERSION}
@@ -47,15 +47,20 @@ def trials_of(game: Game, name: str, players: dict[str, str]) -> pd.DataFrame:
 
 
 def by_round(trials: pd.DataFrame) -> pd.DataFrame:
-    """For each pair of players and round: `accuracy` and the director's `words`, with 95% intervals by board."""
+    """For each pair of players and round: `accuracy` and the director's `words`, with 95% intervals by board.
+
+    `n` trials were played, and the `failures` are in no figure.
+    """
     rows = []
-    for (director, matcher, number), own in trials.groupby([*PLAYERS, "round"], sort=False):
+    for (director, matcher, number), dealt in trials.groupby([*PLAYERS, "round"], sort=False):
+        own = dealt[dealt["failure"] == ""]
         row = {"director": director, "matcher": matcher, "round": number, "n": len(own)}
+        row |= {metric + end: nan for metric in ("accuracy", "words") for end in ("", "_low", "_high")}
         for metric in measured(own, ("accuracy", "words", *READ)):
             found = intervals(own.assign(system="", mention=own.index), metric, unit="board").iloc[0]
             row |= {metric: found["mean"], f"{metric}_low": found["low"], f"{metric}_high": found["high"]}
-        row |= {"reader": own["reader"].iloc[0]} if "reader" in own else {}
-        rows.append(row | {"questions": own["questions"].mean(), "failures": int((own["failure"] != "").sum())})
+        row |= {"reader": dealt["reader"].iloc[0]} if "reader" in dealt else {}
+        rows.append(row | {"questions": own["questions"].mean(), "failures": len(dealt) - len(own)})
     return pd.DataFrame(rows)
 
 
@@ -80,33 +85,6 @@ def as_corpus(trials: pd.DataFrame) -> pd.DataFrame:
                 | {"seconds": action["seconds"], "seconds_to_pick": trial["actions"][-1]["seconds"], FORMAT: VERSION}
             )
     return pd.DataFrame(rows)
-
-
-def as_refbank(trials: pd.DataFrame) -> pd.DataFrame:
-    """The field's common table, with a row for each message and selection."""
-    rows = []
-    for trial in trials.to_dict("records"):
-        shared = (
-            {"condition_label": f"{trial['director']} to {trial['matcher']}", "structure": "thick", **ABOUT}
-            | {"game_id": trial["game"], "room_id": 1, "stage_num": 1, "option_set": ";".join(trial["pictures"])}
-            | {"target": trial["target"], "trial_num": trial["trial"], "rep_num": trial["round"]}
-            | {"exclude": bool(trial["failure"]), "exclusion_reason": trial["failure"] or None}
-        )
-        rows += [shared | action for action in _refbank_actions(trial)]
-    return pd.DataFrame(rows, columns=REFBANK.split()).astype({"message_number": "Int64"})
-
-
-def _refbank_actions(trial: dict[Any, Any]) -> Iterator[dict[str, Any]]:
-    def by(side: str, seconds: float | None) -> dict[str, Any]:
-        role = "describer" if side == director else "matcher"
-        return {"player_id": f"{trial['game']}-{side}", "role": role, "time_stamp": seconds}
-
-    director = trial["actions"][0]["side"]
-    for number, action in enumerate((action for action in trial["actions"] if action["text"]), 1):
-        message = {"text": action["text"], "message_number": number, "message_irrelevant": False}
-        yield {"action_type": "message", **by(action["side"], action["seconds"]), **message}
-    selecting = by("B" if director == "A" else "A", trial["actions"][-1]["seconds"])
-    yield {"action_type": "selection", **selecting, "choice_id": trial["pick"] or None}
 
 
 FILES = ("games.csv", "games.jsonl", "refbank.csv", "table.csv", "table.tex", "figure.pdf", "replay.html")
@@ -143,8 +121,8 @@ def draw_rounds(table: pd.DataFrame) -> None:
 
 
 def report_files(trials: pd.DataFrame, pictures: Iterable[Picture], settings: Mapping[str, Any]) -> dict[str, bytes]:
-    """`FILES`, and copies of the pictures where a corpus has them."""
-    table, pictures = by_round(trials), set(pictures)
+    """`FILES`, by name."""
+    table = by_round(trials)
     use_style()
     draw_rounds(table)
     figure = pdf_bytes()
@@ -158,5 +136,4 @@ def report_files(trials: pd.DataFrame, pictures: Iterable[Picture], settings: Ma
         figure,
         render("page.html", title="regnb games", body=Replay(trials, pictures)._repr_html_()).encode(),
     )
-    paths = [Path(str(picture.path)) for picture in pictures]
-    return dict(zip(FILES, contents, strict=True)) | {f"pictures/{path.name}": path.read_bytes() for path in paths}
+    return dict(zip(FILES, contents, strict=True))

@@ -84,6 +84,11 @@ class Folder:
         near = [*home.glob("*-earlier-*"), *home.parent.glob("*-earlier-*")]
         return sorted(path for path in near if path.is_dir() and path.name.rpartition("-earlier-")[0] == home.name)
 
+    def others_in(self, name: str) -> list[Path]:
+        """What a sub-folder holds that no run wrote."""
+        ours = {self.path / file for file in self._listed().files}
+        return [path for path in (self.path / name).glob("[!.]*") if path not in ours]
+
     def _listed(self) -> _Listed:
         """Without a sound list, no file counts as this run's own."""
         try:

@@ -88,8 +88,16 @@ def read_results(path: str | Path) -> pd.DataFrame:
     return table
 
 
+def is_results(path: Path) -> bool:
+    return path.suffix.lower() == ".jsonl" and _first(path).get("format") == FORMAT
+
+
 def read_header(path: Path) -> Header:
-    return _header(path, next((record for _, record in read_json_lines(path)), {}))
+    return _header(path, _first(path))
+
+
+def _first(path: Path) -> dict[str, Any]:
+    return next((record for _, record in read_json_lines(path)), {})
 
 
 def parse_row(model: type[Model], record: dict[str, Any], path: str | Path, row: int) -> Model:

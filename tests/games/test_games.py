@@ -1,9 +1,11 @@
 import json
 import random
 import shutil
+import sys
 
 import pandas as pd
 import pytest
+from PIL import Image
 
 import regnb
 from regnb import RegnbError, Reply
@@ -62,20 +64,93 @@ def test_a_matcher_that_guesses_scores_one_in_four(board, colours):
         assert trials["accuracy"].mean() == pytest.approx(0.25, abs=0.05)
 
 
+@pytest.mark.parametrize(("reply", "questions"), [(Reply(pick="red"), 0), (Reply(), 0), ("which?", QUESTIONS)])
+def test_a_reply_that_names_no_picture_is_a_miss(board, colours, warnings, reply, questions):
+    trials = regnb.play_games(colours, matcher(lambda *_: reply), pictures=board, rounds=1)
+    assert by_round(trials)[["n", "accuracy", "questions", "failures"]].to_numpy().tolist() == [[4, 0, questions, 0]]
+    assert warnings() == ["4 of 4 trials ended with no picture named, and are misses."]
+
+
 @pytest.mark.parametrize(
-    ("reply", "cause", "questions"),
+    ("reply", "cause"),
     [
-        (lambda *_: 1 / 0, "ZeroDivisionError", 0),
-        (lambda *_: Reply(pick="red"), "no picture on the board", 0),
-        (lambda *_: None, "gave a NoneType", 0),
-        (lambda *_: "x" * 10_001, "at most 10000", 0),
-        (lambda *_: "which?", f"after {QUESTIONS} questions", QUESTIONS),
+        (lambda *_: 1 / 0, "ZeroDivisionError"),
+        (lambda *_: sys.exit(0), "SystemExit"),
+        (lambda *_: {}["x" * 10**6], "KeyError"),
+        (lambda *_: None, "gave a NoneType"),
+        (lambda *_: "x" * 10_001, "at most 10000"),
     ],
 )
-def test_a_player_that_fails_loses_the_trial(board, colours, warnings, reply, cause, questions):
-    trials = regnb.play_games(colours, matcher(reply), pictures=board, rounds=1)
-    assert list(trials["accuracy"]) == [0] * 4 and set(trials["questions"]) == {questions}
-    assert "4 of 4 trials were lost" in warnings()[0] and cause in warnings()[0]
+def test_a_player_that_always_fails_stops_the_run_with_a_short_error(board, colours, reply, cause):
+    with pytest.raises(RegnbError, match=f"Every trial on photos failed.*Matcher: .*{cause}") as caught:
+        regnb.play_games(colours, matcher(reply), pictures=board, rounds=1)
+    assert len(str(caught.value)) < 400
+
+
+def test_a_failed_trial_is_in_no_figure_and_a_rerun_plays_it_again(board, colours, tmp_path, warnings):
+    (tmp_path / "chat.csv").write_text(TABLE)
+    faults = {"the green one": OSError("no space left"), "the white one": KeyboardInterrupt()}
+
+    class Frail(colours):
+        def reply(self, message, target=None):
+            if fault := faults.get(words := super().reply(message, target)):
+                raise fault
+            return words
+
+    def play():
+        table = by_round(regnb.play_games(Frail, colours, tmp_path / "chat.csv", pictures=board, rounds=1))
+        return table[["n", "accuracy", "words", "failures"]].to_numpy().tolist()
+
+    with pytest.raises(KeyboardInterrupt):
+        play()
+    faults.clear()
+    assert play() == [[5, 1, 3, 0]]
+    faults["the green one"] = OSError("no space left")
+    assert play() == [[4, 1, 3, 1]] and "1 of 5 trials failed" in warnings()[0]
+
+
+def test_a_picture_that_is_replaced_midway_stops_the_run(board, colours):
+    replacing = matcher(lambda *_: Image.new("RGB", (9, 9)).save(board / "red.png") or Reply(pick="1"))
+    with pytest.raises(RegnbError, match="red.png was replaced during the games"):
+        regnb.play_games(colours, replacing, pictures=board, rounds=1)
+
+
+def test_two_copies_of_one_picture_share_no_board(board):
+    Image.open(board / "red.png").save(board / "same.bmp")
+    with pytest.raises(RegnbError, match="red.png and .*same.bmp are copies"):
+        load_boards(None, board)
+
+
+def test_recorded_keeps_the_rounds_that_a_picture_skipped(board, colours, tmp_path):
+    rows = ["1,[a red thing](red)", "1,[a blue thing](blue)", "2,[red](red)", "3,[blue](blue)"]
+    (tmp_path / "chat.csv").write_text("dialogue,speaker,round,text\n" + "\n".join(f"1,A,{row}" for row in rows))
+    trials = regnb.play_games("recorded", colours, tmp_path / "chat.csv", pictures=board)
+    assert trials[["round", "expression"]].to_numpy().tolist()[2:] == [[2, "red"], [3, "blue"]]
+
+
+def test_the_output_has_plain_copies_and_never_moves_the_users_pictures(board, colours, tmp_path):
+    exif = Image.Exif()
+    exif[0x010F] = "my camera"
+    Image.open(board / "red.png").save(board / "red.png", exif=exif)
+    for _ in range(2):
+        regnb.play_games(colours, colours, pictures=board, rounds=1, output=tmp_path / "out")
+    assert not Image.open(tmp_path / "out/pictures/red.png").getexif()
+    mine = shutil.copytree(board, tmp_path / "mine/pictures")
+    for pictures, output in [(board, mine.parent), (tmp_path / "out/pictures", tmp_path / "out")]:
+        with pytest.raises(RegnbError, match="holds your own pictures"):
+            regnb.play_games(colours, colours, pictures=pictures, output=output)
+    assert len(list(mine.iterdir())) == 4
+
+
+def test_whatever_a_player_says_is_read_back_from_every_table(board, colours, tmp_path):
+    texts = ["#N/A", "=1+1", "cut \ud83d", "a\r\nb,c,d,e,f,g", "[a [b](red)", "NA", "-3", "'-3"]
+    said = iter(texts)
+    director = type("Odd", (colours,), {"reply": lambda *_, target: next(said)})
+    trials = regnb.play_games(director, matcher(lambda *_: Reply(pick="1")), pictures=board, rounds=2, output=tmp_path)
+    assert list(trials["expression"]) == [text.replace("\ud83d", "\ufffd") for text in texts]
+    assert regnb.read_results(tmp_path / "games.jsonl").equals(trials)
+    for name in ("games.csv", "refbank.csv"):
+        assert [m.expression for m in regnb.load_corpus(tmp_path / name).targets] == list(trials["expression"])
 
 
 def test_recorded_follows_each_chain_to_its_end_and_does_not_answer(board, colours, tmp_path):
@@ -120,7 +195,7 @@ def test_a_player_that_joins_a_game_under_way_is_told_all_of_it(board, colours):
     assert first.told == second.told and [trial.director for trial in game.trials] == [*"AAAABBBB"]
 
 
-def test_the_command_leaves_a_corpus_and_refbanks_table(board, tmp_path, capsys, tiny_judge):
+def test_the_command_leaves_a_corpus(board, tmp_path, capsys, tiny_judge):
     (tmp_path / "chat.csv").write_text(TABLE)
     shutil.copytree(board, tmp_path / "pictures")
     out, options = tmp_path / "out", ["--boards", str(tmp_path / "chat.csv"), "--matcher", tiny_judge]
@@ -133,11 +208,6 @@ def test_the_command_leaves_a_corpus_and_refbanks_table(board, tmp_path, capsys,
     )
     assert list(by_round(trials)["accuracy"].round(6)) == pytest.approx([row["accuracy"] for row in rounds])
     assert list(pd.read_csv(out / "games.csv")["pick"]) == list(trials["pick"])
-    refbank = pd.read_csv(out / "refbank.csv").query("game_id == 'game2'")
-    assert refbank[["action_type", "role", "option_set", "rep_num"]].to_numpy().tolist() == [
-        ["message", "describer", "red;white", 1],
-        ["selection", "matcher", "red;white", 1],
-    ]
     compare = ["compare", "always-it", "--corpus", str(out / "games.csv"), "--judge", "none"]
     assert main(["check", str(out / "games.csv")]) == main([*compare, "--output", str(tmp_path / "compared")]) == 0
     build = ["study", "build", str(tmp_path / "compared/choices.jsonl"), "--corpus", str(out / "games.csv")]

@@ -1,33 +1,38 @@
 """What other people called the same pictures, in earlier games."""
 
+import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import logsumexp
 
 from regnb.corpus import Corpus, Dialogue, Message, Picture, load_corpus
 from regnb.corpus.forms import claims
 from regnb.corpus.marks import read_marks
-from regnb.corpus.names import column_name
 from regnb.corpus.pictures import read_pictures
-from regnb.corpus.sheets import read_sheet
-from regnb.corpus.table import REQUIRED
+from regnb.corpus.table import read_messages
 from regnb.errors import RegnbError
 from regnb.models.choice import Cues
 from regnb.partner.english import content, plain
 from regnb.records.cache import digest
+from regnb.records.tables import is_results, read_results
 
 PERSON = "person"
 """A player's name in saved games, which `recorded` directors count as too."""
-GAME = column_name("regnb game")
+GAME = "regnb_game"  # the column that tells a saved game from a corpus
 SEVERAL = 2  # games that must bear a word out before we say it
 RARE = 0.01  # the least share of games in which any word may come up for any picture
 
 Source = str | Path | Corpus
+Key = tuple[bool, str]  # whether a picture is known by its pixels, and their hash or its id
+
+logger = logging.getLogger("regnb")
 
 
 class Use(NamedTuple):
@@ -51,7 +56,7 @@ class Known:
     """The first words of each game, unless they failed."""
     balance: Counter[frozenset[str]] = field(default_factory=Counter)
     """How much more often people found the picture from these stems than they missed it."""
-    beside: set[tuple[bool, str]] = field(default_factory=set)
+    beside: set[Key] = field(default_factory=set)
     """The keys of the pictures in its games."""
 
     def add(self, use: Use) -> None:
@@ -61,27 +66,24 @@ class Known:
         if words and (use.by_person or use.found):
             if use.game not in self.games and use.found is not False:
                 self.openings.append(text)
-            used = self.games.setdefault(use.game, set())
+            used = self.games.get(use.game, set())
             self.counts.update(words - used)
-            used |= words
+            self.games[use.game] = used | words
+
+    def copy(self) -> "Known":
+        return Known(*map(copy, vars(self).values()))
 
 
 class Experience:
-    """Pictures are matched by content where the corpus has their files, and otherwise by id."""
+    """Pictures are matched by their pixels where the corpus has their files, and otherwise by id."""
 
     def __init__(self, uses: Iterable[Use] = ()) -> None:
-        uses, self._known = list(uses), defaultdict[tuple[bool, str], Known](Known)
-        keys = {picture: _key(picture) for picture in {use.picture for use in uses}}
-        together = defaultdict(set)
-        for use in uses:
-            self._known[keys[use.picture]].add(use)
-            together[use.game].add(keys[use.picture])
-        for pictures in together.values():
-            for key in pictures:
-                self._known[key].beside |= pictures
-        self.fingerprints = {game.fingerprint for game in together}
-        self.identity = digest([(keys[use.picture], *use[2:]) for use in uses])[:12] if uses else ""
-        self._matched: dict[Picture, tuple[bool, str]] = {}
+        self.fingerprints: frozenset[str] = frozenset()
+        self.identity = ""
+        self._known: dict[Key, Known] = {}
+        self._matched: dict[Picture, Key] = {}
+        self._real_ids: dict[str, str] = {}
+        self._learn(list(uses))
 
     @classmethod
     def load(cls, sources: "Source | Sequence[Source] | Experience | None") -> "Experience":
@@ -90,6 +92,26 @@ class Experience:
             return sources
         listed: Any = sources if isinstance(sources, list | tuple) else [sources] if sources else []
         return cls(use for source in listed for use in _uses(source))
+
+    def plus(self, uses: Iterable[Use]) -> "Experience":
+        """With further games, without reading the earlier ones again. This one stays as it is."""
+        more = copy(self)
+        more._matched = {}
+        more._learn(list(uses))
+        return more
+
+    def on(self, board: Iterable[Picture]) -> "Experience":
+        """For a player who gets these pictures under other names."""
+        seated = copy(self)
+        seated._matched, seated._real_ids = {}, {picture.appearance(): picture.id for picture in board}
+        return seated
+
+    def report(self, pictures: Iterable[Picture]) -> None:
+        """Say how many of the pictures it knows, if there is any experience."""
+        if self.identity:
+            covered = [self._match(picture) in self._known for picture in set(pictures)]
+            level = logging.INFO if any(covered) else logging.WARNING
+            logger.log(level, "The experience covers %d of the %d pictures.", sum(covered), len(covered))
 
     def of(self, picture: Picture) -> Known:
         return self._known.get(self._match(picture), Known())
@@ -122,18 +144,46 @@ class Experience:
         if seen := sorted({dialogue.id for dialogue in dialogues if dialogue.fingerprint in self.fingerprints}):
             raise RegnbError(f"Dialogue {seen[0]} is in the experience, which would give its words away. Leave it out.")
 
-    def _match(self, picture: Picture) -> tuple[bool, str]:
+    def _learn(self, uses: list[Use]) -> None:
+        """What it touches is copied first, since `plus` shares the rest."""
+        if not uses:
+            return
+        keys = {picture: self._key(picture) for picture in {use.picture for use in uses}}
+        self._known = self._known | {key: self._known.get(key, Known()).copy() for key in keys.values()}
+        together = defaultdict(set)
+        for use in uses:
+            self._known[keys[use.picture]].add(use)
+            together[use.game].add(keys[use.picture])
+        for pictures in together.values():
+            for key in pictures:
+                self._known[key].beside |= pictures
+        self.fingerprints |= {game.fingerprint for game in together}
+        self.identity = digest(self.identity, [(keys[use.picture], *use[2:]) for use in uses])[:12]
+
+    def _match(self, picture: Picture) -> Key:
         if self._known and picture not in self._matched:
-            self._matched[picture] = key if (key := _key(picture)) in self._known else (False, picture.id)
+            self._matched[picture] = self._key(picture)
         return self._matched.get(picture, (False, ""))
+
+    def _key(self, picture: Picture) -> Key:
+        if not picture.path:
+            return False, picture.id
+        by_pixels = True, picture.appearance()
+        by_id = False, self._real_ids.get(by_pixels[1], picture.id)
+        return by_id if by_id in self._known and by_pixels not in self._known else by_pixels
 
 
 def uses_in(corpus: Corpus) -> Iterator[Use]:
     return (Use(m.dialogue, m.target, m.expression) for m in corpus.mentions if len(m.referents) == 1)
 
 
-def _key(picture: Picture) -> tuple[bool, str]:
-    return (True, picture.digest()) if picture.path else (False, picture.id)
+def uses_in_trials(trials: pd.DataFrame, pictures: Mapping[str, Picture]) -> Iterator[Use]:
+    """From the table that games give, with its pictures by id."""
+    for name, own in trials.groupby("game", sort=False) if len(trials) else ():
+        texts = [a["text"] for actions in own["actions"] for n, a in enumerate(actions) if a["text"] or n == 0]
+        game = Dialogue(str(name), "", tuple(Message("", text) for text in texts))  # as in games.csv
+        for trial in own[own["expression"] != ""].to_dict("records"):
+            yield _use(game, pictures.get(trial["target"], Picture(trial["target"])), trial["expression"], trial)
 
 
 def _uses(source: Source) -> Iterator[Use]:
@@ -146,24 +196,34 @@ def _uses(source: Source) -> Iterator[Use]:
         return uses_in(load_corpus(source))
     path = Path(source).expanduser()
     path = path / "games.csv" if path.is_dir() else path
-    return _read(path, read_pictures(path.parent / "pictures") if (path.parent / "pictures").is_dir() else {})
+    pictures = read_pictures(path.parent / "pictures") if (path.parent / "pictures").is_dir() else {}
+    if not is_results(path):
+        return _read(path, pictures)
+    if not {"game", "actions", "expression", "target"} <= set(trials := read_results(path)):
+        raise RegnbError(f"{path} holds no games. Give the games.jsonl of `regnb games` or `regnb play`.")
+    return uses_in_trials(trials, pictures)
 
 
 def _read(path: Path, pictures: dict[str, Picture], saved: bool = False) -> Iterator[Use]:
     """Unlike a corpus, it may lack its pictures. With `saved`, only the rows of saved games count."""
     games = defaultdict(list)
-    for row, cells in read_sheet(path, REQUIRED, optional=("pick", "director", "matcher", GAME)):
+    rows, _ = read_messages(path, optional=("pick", "director", "matcher", GAME))
+    for row, cells in rows:
         try:
             games[cells.get("dialogue", "")].append((cells, *read_marks(cells.get("text", ""), pictures)))
         except RegnbError as error:
             raise RegnbError(f"{path}, row {row}: {error}.") from error
-    for name, rows in games.items():
-        game = Dialogue(name, "", tuple(Message("", text) for _, text, _ in rows))
-        for cells, text, marks in rows:
+    for name, messages in games.items():
+        game = Dialogue(name, "", tuple(Message("", text) for _, text, _ in messages))
+        for cells, text, marks in messages:
             played = bool(cells.get(GAME))
             for mark in marks if played or not saved else ():
                 if len(mark.ids) == 1:
-                    judged = played and cells.get("matcher") == PERSON
-                    by_person = not played or cells.get("director") in (PERSON, "recorded")
-                    picture, found = pictures.get(mark.ids[0], Picture(mark.ids[0])), cells.get("pick") == mark.ids[0]
-                    yield Use(game, picture, text[mark.start : mark.end], by_person, found if judged else None)
+                    picture, words = pictures.get(mark.ids[0], Picture(mark.ids[0])), text[mark.start : mark.end]
+                    yield _use(game, picture, words, cells) if played else Use(game, picture, words)
+
+
+def _use(game: Dialogue, picture: Picture, words: str, trial: Mapping[Any, Any]) -> Use:
+    judged = trial.get("matcher") == PERSON and not trial.get("failure")
+    by_person = trial.get("director") in (PERSON, "recorded")
+    return Use(game, picture, words, by_person, trial.get("pick") == picture.id if judged else None)
