@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from regnb.errors import RegnbError
+from regnb.errors import RegnbError, cause_of
 from regnb.settings import with_method
 
 
@@ -24,5 +24,5 @@ def resolve(name: str) -> Any:
         sys.path.insert(0, str(Path.cwd()))
     try:
         return pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise RegnbError(f"Cannot import {name}: {error}.") from error
+    except (Exception, SystemExit) as error:  # importing runs the user's code
+        raise RegnbError(f"Cannot import {name}: {cause_of(error)}.") from error

@@ -1,14 +1,18 @@
 """Holding every system of a table to the same mentions. Otherwise one could win by dropping its worst rows."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from regnb.corpus import Corpus, Mention
+from regnb.corpus.files import mended
+from regnb.corpus.folds import Folds
 from regnb.errors import RegnbError
 from regnb.evaluation.systems import Entrant, Written
+from regnb.models.replies import Unanswered
 from regnb.records.mentions import look_up
 
 LISTED = 5
@@ -50,6 +54,29 @@ def covered(systems: Mapping[str, Entrant], corpus: Corpus, targets: Sequence[Me
     return [mention for mention in targets if mention.id in kept]
 
 
+def without_unanswered(scored: Callable[[Sequence[Mention]], Iterable[pd.DataFrame]], folds: Folds) -> pd.DataFrame:
+    """Score each fold. A mention that a service leaves unanswered is left out for all systems, and counted.
+
+    The fold then starts again, at little cost, since the answers so far are in the cache.
+    """
+    parts: list[pd.DataFrame] = []
+    failures = 0
+    for sets, mentions in folds.items():
+        logger.info("Mentions to score in %s: %d.", textwrap.shorten(", ".join(sets), 60), len(mentions))
+        while mentions:
+            try:
+                parts += list(scored(mentions))
+                break
+            except Unanswered as error:
+                rest = [mention for mention in mentions if mention.id not in error.mentions]
+                if len(rest) == len(mentions) or not (rest or parts):
+                    raise
+                logger.warning("%s Left out for all systems: %s.", error, _some(sorted(error.mentions)))
+                failures, mentions = failures + len(mentions) - len(rest), rest
+    scores = pd.concat(parts, ignore_index=True)
+    return scores.assign(failures=failures) if failures else scores
+
+
 def answered(name: str, said: Any, mentions: Sequence[Mention]) -> pd.DataFrame:
     """What a system's `choose` returned, as a table in the mentions' order."""
     ids = [mention.id for mention in mentions]
@@ -70,7 +97,7 @@ def answered(name: str, said: Any, mentions: Sequence[Mention]) -> pd.DataFrame:
     if silent := list(said["mention"][expressions.str.strip() == ""]):
         logger.warning("%s says nothing, which scores as a miss, at: %s.", name, _some(silent))
     finished = said["finished"].astype(object).fillna(True).astype(bool) if "finished" in said else True
-    return said.assign(expression=expressions, finished=finished)
+    return said.assign(expression=expressions.map(mended), finished=finished)
 
 
 def _places(rows: pd.DataFrame) -> list[str]:

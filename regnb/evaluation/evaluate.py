@@ -1,8 +1,6 @@
 """Systems choose, and a judge scores."""
 
-import logging
-import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,7 +10,7 @@ from regnb.corpus import Corpus, Mention, load_corpus
 from regnb.corpus.folds import folds_of, scored_folds
 from regnb.errors import RegnbError
 from regnb.evaluation.building import build_describer, build_listener, build_partner, for_fold, sharing_models
-from regnb.evaluation.coverage import answered, covered
+from regnb.evaluation.coverage import answered, covered, without_unanswered
 from regnb.evaluation.judges import AnyJudge, Judge, questions_of
 from regnb.evaluation.judges.following import Following
 from regnb.evaluation.judges.named import build_judge
@@ -26,8 +24,6 @@ from regnb.method.pipeline import describe
 from regnb.records.arguments import as_mentions
 from regnb.records.cache import digest
 from regnb.settings import Settings, changed, is_own, stored, used
-
-logger = logging.getLogger("regnb")
 
 
 @sharing_models()
@@ -69,9 +65,7 @@ def evaluate(
     if not field:
         raise RegnbError("There is no system to evaluate.")
 
-    parts = []
-    for sets, mentions in folds_of(covered(field, corpus, targets, common)).items():
-        logger.info("Mentions to score in %s: %d.", textwrap.shorten(", ".join(sets), 60), len(mentions))
+    def scored(mentions: Sequence[Mention]) -> Iterator[pd.DataFrame]:
         fold = for_fold(chosen, mentions)
         judging = build_judge(fold, corpus) if any(mention.dialogue.pictured for mention in mentions) else None
         _refuse_a_guide(judging, field)
@@ -81,8 +75,9 @@ def evaluate(
             if judging:
                 questions = questions_of(corpus, mentions, list(said["expression"]))
                 scores = scores.assign(**verdicts(judging, list(map(entrant.retell, questions))))
-            parts.append(scores)
-    scores = pd.concat(parts, ignore_index=True)
+            yield scores
+
+    scores = without_unanswered(scored, folds_of(covered(field, corpus, targets, common)))
     setups = _setups(field, corpus, set(scores["dialogue"]))
     order = {name: place for place, name in enumerate(field)}
     scores = scores.assign(setup=scores["system"].map(setups))
@@ -97,7 +92,7 @@ def evaluate(
 def _choices(name: str, system: System, corpus: Corpus, mentions: Sequence[Mention]) -> pd.DataFrame:
     """What the system says, in the mentions' order and without any scores from an earlier run."""
     said = answered(name, system.choose(corpus, mentions), mentions)
-    said = said.drop(columns=[*SCORES, "system", "setup", "row"], errors="ignore")
+    said = said.drop(columns=[*SCORES, "system", "setup", "row", "failures"], errors="ignore")
     said.insert(1, "system", name)
     return said
 

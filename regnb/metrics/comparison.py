@@ -13,6 +13,8 @@ HEADLINE = ("judge_accuracy", "bare_accuracy", *READ, "rouge_l", "words", "prono
 def comparison(scores: pd.DataFrame, *, baseline: str | None = None, unit: str = "dialogue") -> pd.DataFrame:
     """A row a system. Each metric has `_low` and `_high` and, with a baseline, `_gap`, `_gap_low` and `_gap_high`."""
     table = with_columns(scores, "system").groupby("system", sort=False).size().to_frame("n")
+    if "failures" in scores:
+        table["failures"] = scores["failures"].max()
     check_baseline(baseline, list(table.index))
     for metric in measured(scores):
         found = {metric: intervals(scores, metric, unit=unit)}

@@ -36,7 +36,7 @@ def printed(table: pd.DataFrame) -> list[str]:
 
 def with_intervals(table: pd.DataFrame) -> pd.DataFrame:
     """A comparison for a terminal: each mean, and the main gaps as "+0.13 (-0.11 to +0.37)"."""
-    shown = table.filter(["n", *HEADLINE])
+    shown = table.filter(["n", "failures", *HEADLINE])
     for metric in ("judge_accuracy", "found_and_fine", "rouge_l"):
         if (name := f"{metric}_gap") in table:
             gaps = table[[name, f"{name}_low", f"{name}_high"]].itertuples(index=False)

@@ -16,6 +16,7 @@ from traitlets.config import Config
 
 from regnb.errors import RegnbError, needs_extra
 from regnb.records.atomic import write_files, writing
+from regnb.records.secrets import without_secrets
 from regnb.records.tables import read_results, write_results
 from regnb.runs.grid import Cell, read_grid
 
@@ -120,5 +121,5 @@ def execute(notebook: Path, executed: Path, parameters: Mapping[str, Any], home:
 
 def _labelled(cell: Cell) -> pd.DataFrame:
     summary = read_results(cell.folder / SUMMARY)
-    labelled = summary.assign(**cell.point, cell=cell.folder.name)
+    labelled = summary.assign(**without_secrets(cell.point), cell=cell.folder.name)
     return labelled[list(dict.fromkeys([*cell.point, *labelled.columns]))]

@@ -139,6 +139,21 @@ def test_what_the_model_never_said_is_no_answer_and_is_not_kept(service, answer,
     assert chat_service().ask("Test", asking(*"ab")) == ["it", "the husky"]
 
 
+def test_a_comparison_leaves_out_and_counts_what_a_service_did_not_answer(service, write_corpus):
+    corpus = write_corpus("dialogue,speaker,text\n1,A,[it](dog3)\n1,A,darn [it](dog4)")
+
+    def answer(request):
+        return reply("it", "content_filter" if "darn" in text_in(request) else "stop") | {"model": "m-may"}
+
+    service.answer = answer
+    scores = regnb.evaluate(["openai:m"], corpus, "none")
+    assert regnb.comparison(scores)[["n", "failures", "rouge_l"]].to_numpy().tolist() == [[1, 1, 1]] * 2
+    assert "model=m-may" in scores["model"].iloc[-1]
+    service.answer = lambda _: reply("it", "length")
+    with pytest.raises(Unanswered, match="Raise max_tokens"):
+        regnb.evaluate(["openai:other"], corpus, "none")
+
+
 def test_two_models_are_never_mixed_under_one_name(service, sample):
     judge, questions = regnb.OpenAIJudge("m"), [Question(mention, "it") for mention in sample.targets[:2]]
     service.answer = lambda _: reply("1") | {"model": "m-may"}

@@ -8,7 +8,7 @@ import pandas as pd
 from regnb.corpus import Corpus, Mention
 from regnb.evaluation.building import build_describer, build_listener, build_partner, build_speaker, for_fold
 from regnb.method.pipeline import describe, generate, listen, select
-from regnb.settings import Settings
+from regnb.settings import Settings, is_served
 
 
 @dataclass(frozen=True)
@@ -19,13 +19,16 @@ class Paper:
     def choose(self, corpus: Corpus, mentions: Sequence[Mention]) -> pd.DataFrame:
         settings = for_fold(self.settings, mentions)
         width = 1 if self.rule == "greedy" else settings.beam_width
-        candidates = generate(build_speaker(settings, corpus), mentions, width, greedy=False)
+        speaker = build_speaker(settings, corpus)
+        candidates = generate(speaker, mentions, width, greedy=False)
+        if is_served(settings.speaker):  # only now is it known which model answers to that name
+            candidates["model"] = str(speaker)
         if self.rule in ("greedy", "top-1"):
             return candidates.query("rank == 1").drop(columns="decoding")
         candidates = describe(build_describer(settings, corpus), mentions, candidates)
         choices = select(listen(build_listener(settings), mentions, candidates), settings.weight)
-        kept = ["mention", "expression", "rank", "logprob", "finished", "weight"]
-        return choices[choices["system"] == self.rule][kept]
+        kept = ["mention", "expression", "rank", "logprob", "finished", "weight", "model"]
+        return choices[choices["system"] == self.rule].filter(kept)
 
 
 @dataclass(frozen=True)
