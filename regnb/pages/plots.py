@@ -54,7 +54,7 @@ def _vary_lines(figure: Figure) -> None:
     for line in figure.findobj(Line2D):
         is_bar = len(set(np.asarray(line.get_xdata()))) < 2
         if line.get_linestyle() == "-" and not is_bar:
-            line.set_linestyle(dashes.get(to_hex(line.get_color()), "-"))
+            line.set(linestyle=dashes.get(to_hex(line.get_color()), "-"))
 
 
 def plain_name(player: str) -> str:
@@ -73,7 +73,7 @@ def draw_comparison(table: pd.DataFrame, baseline: str, unit: str) -> None:
     metrics = printed(table)
     panels = _panels(metrics, table.index, width=7.5, width_ratios=[2] + [1] * (len(metrics) - 1))
     for axes, metric in zip(panels, metrics, strict=True):
-        _draw_dots(axes, *(table[metric + end] for end in ("", "_low", "_high")), mark=table[metric][baseline])
+        _draw_dots(axes, table[metric], table[f"{metric}_low"], table[f"{metric}_high"], mark=table[metric][baseline])
         axes.update_datalim([(0, 0)])
     name_intervals(unit, more=f"Upright lines: {baseline}. ")
 

@@ -41,7 +41,8 @@ class FolderReader:
 
     def read(self, table: pd.DataFrame, questions: Questions) -> pd.DataFrame:
         """Writes the questions. The answers come later, through `read_answers`."""
-        files, keys = {}, []
+        files: dict[Path, bytes] = {}
+        keys = []
         for number, own in enumerate(_parts(questions), 1):
             pages, key = _written(own)
             files |= {self._folder / f"part{number}" / name: content for name, content in pages.items()}
