@@ -174,6 +174,8 @@ def _table(games: Sequence[tuple[Game, Pair]]) -> pd.DataFrame:
     ]
     trials = pd.concat(tables, ignore_index=True)
     if failures := [cause for cause in trials["failure"] if cause]:
+        if len(failures) == len(trials):
+            raise RegnbError(f"Every trial failed. The first: {failures[0]}")
         logger.warning(
             "%d of %d trials failed, and are in no figure. The first: %s", len(failures), len(trials), failures[0]
         )

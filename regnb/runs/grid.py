@@ -16,6 +16,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from regnb.corpus.files import Unquoted, read_text, read_yaml
 from regnb.errors import RegnbError
 from regnb.records.cache import digest
+from regnb.records.secrets import without_secrets
 from regnb.runs.parameters import refuse_unknown
 from regnb.settings import split_names
 
@@ -66,7 +67,8 @@ def read_grid(path: Path) -> tuple[Grid, Path, list[Cell]]:
         parameters = grid.parameters | point
         named = [name for value in parameters.values() for name in _names_in(value)]
         key = digest(code, parameters, [_stamps(home, name) for name in named])
-        label = re.sub(r"[^\w.=,-]+", "_", ",".join(f"{name}={value}" for name, value in point.items()))
+        shown = without_secrets(point).items()
+        label = re.sub(r"[^\w.=,-]+", "_", ",".join(f"{name}={value}" for name, value in shown))
         cells[key] = Cell(notebook, home, output / f"{label[:100]}-{key[:8]}", point, parameters)
     return grid, output, list(cells.values())
 

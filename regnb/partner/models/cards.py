@@ -76,7 +76,7 @@ def _read(path: Path) -> Card:
         card = json.loads(path.read_bytes())
         if card["version"] > VERSION:
             raise RegnbError(f"{path} has format version {card['version']}. Upgrade regnb to read it.")
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise RegnbError(f"{path} cannot be read as a card of weights: {error}") from error
     if card["version"] == 1:
         weights = card.get("weights", {})
