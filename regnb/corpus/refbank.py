@@ -10,7 +10,7 @@ from regnb.corpus.names import whole
 from regnb.corpus.pictures import LESSER, SUFFIXES
 from regnb.corpus.sheets import Place
 
-REQUIRED = ("game_id", "trial_num", "rep_num", "option_set", "target", "action_type", "role", "text")
+REQUIRED = ("target", "game_id", "trial_num", "rep_num", "option_set", "action_type", "role", "text")
 OURS = "regnb"
 """The `dataset_id` of our own games, whose `condition_label` names their players."""
 SEMICOLON = "%3B"  # in an id, since semicolons separate the options
@@ -24,7 +24,7 @@ def as_messages(actions: Iterable[Row]) -> Iterator[Row]:
     chats: dict[tuple[str, ...], dict[float, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for place, typed in actions:
         cells = {name: "" if cell == "NA" and name != "text" else cell for name, cell in typed.items()}
-        if not _is_true(cells.get("exclude")):
+        if cells.get("action_type") in ("message", "selection") and not _is_true(cells.get("exclude")):
             chat = tuple(whole(cells.get(name, "")) for name in ("dataset_id", "game_id", "room_num"))
             chats[chat][_number(cells.get("trial_num"))].append((place, cells))
     datasets, _, rooms = ({chat[part] for chat in chats} for part in range(3))
@@ -36,7 +36,7 @@ def as_messages(actions: Iterable[Row]) -> Iterator[Row]:
 
 def _trial(dialogue: str, actions: list[Row]) -> Iterator[Row]:
     """People type a description over several messages, so the describer's first run of them is one mention."""
-    messages = [row for row in actions if row[1].get("action_type") == "message"]
+    messages = [row for row in actions if row[1]["action_type"] == "message" and row[1].get("text")]
     messages.sort(key=lambda row: _number(row[1].get("message_number")))
     start = next((n for n, row in enumerate(messages) if _describes(row)), len(messages))
     run = list(takewhile(_describes, messages[start:]))

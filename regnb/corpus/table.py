@@ -59,10 +59,10 @@ def read_messages(
     read = read_sheet if isinstance(table, Path) else read_frame
     try:
         return read(table, REQUIRED, problems, optional=optional), read is read_sheet
-    except LacksColumns:
+    except LacksColumns as error:
         with suppress(LacksColumns):
             return refbank.as_messages(read(table, refbank.REQUIRED, problems, optional=())), False
-        raise
+        raise RegnbError(f"{error} A table of refbank's needs {', '.join(refbank.REQUIRED)}.") from None
 
 
 class _Folder:

@@ -65,5 +65,5 @@ def _read_plan(path: Path) -> Plan:
         if stored["version"] > VERSION:
             raise RegnbError(f"{path} has format version {stored['version']}. Upgrade regnb to read it.")
         return Plan.model_validate(stored)
-    except (json.JSONDecodeError, KeyError, TypeError, ValidationError) as error:
+    except (json.JSONDecodeError, RecursionError, KeyError, TypeError, ValidationError) as error:
         raise RegnbError(f"{path} is damaged, or is not a study. Restore it from a copy.") from error

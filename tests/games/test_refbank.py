@@ -15,6 +15,7 @@ g,2,1,red.png;blue.png,red.png,FALSE,message,matcher,got it,4,FALSE,NA
 g,3,1,red.png;blue.png,blue.png,TRUE,message,describer,sorry,1,FALSE,NA
 g,2,1,red.png;blue.png,red.png,FALSE,selection,matcher,NA,NA,NA,red.png
 g,10,2,red.png;blue.png,red.png,FALSE,selection,matcher,NA,NA,NA,timed_out
+Total,8
 """
 
 
@@ -26,6 +27,7 @@ def published(tmp_path):
 
 def test_it_is_a_corpus_and_boards(published, board):
     corpus = regnb.load_corpus(published, board)
+    assert corpus.targets[0].id == "g:2:1"
     assert [m.text for m in corpus.dialogues[0].messages] == ["hello", "a red thing like a brick", "got it", "red"]
     [dealt] = load_boards(published, board)
     assert [picture.id for picture in dealt.pictures] == ["red", "blue"]
