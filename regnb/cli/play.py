@@ -20,7 +20,7 @@ SETTINGS = [name for name in (*PARTNER, *FLAGS) if name != "experience"]  # whic
 def play(args: argparse.Namespace) -> Report:
     with needs_extra("study"):
         from regnb.play.app import serve
-    from regnb.play import Rules, open_plan
+    from regnb.play import Rules, listing, open_plan
     from regnb.play.dealing import read_source
     from regnb.play.hall import Hosting
     from regnb.records.cache import digest
@@ -34,12 +34,10 @@ def play(args: argparse.Namespace) -> Report:
     experience = [str(path.resolve()) if (path := Path(e).expanduser()).exists() else e for e in args.experience]
     hosting = Hosting(args.player or ["partner"], args.places, experience, args.learn, settings=settings)
     given, size = read_source(args.photos, args.pictures, args.board_size)
-    # Sizes stand for the content, as reading a large folder would hold up the first page.
-    pictures = digest([[(p.id, Path(str(p.path)).stat().st_size) for p in board.pictures] for board in given])
     design = {name: vars(args)[name] for name in ("role", "rounds", "boards", "participants")}
-    rules = Rules(pictures=pictures, board_size=size, **design)
+    rules = Rules(pictures=listing(given), board_size=size, **design)
     name = digest(rules.model_dump(), hosting.players, experience, args.learn)[:8]
-    plan = open_plan(Path(args.output or f"outputs/play/{name}").expanduser(), rules)
+    plan = open_plan(Path(args.output or f"outputs/play/{name}").expanduser(), rules, given)
     with redirect_stdout(sys.stderr):  # a user's player may print
         serve(plan, given, hosting, args.host, args.port, args.address)
     return {"games": str(plan.folder)}

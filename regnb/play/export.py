@@ -1,5 +1,7 @@
 """A folder's games as the files of `regnb games`, and the removal of a participant from both."""
 
+import logging
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -11,86 +13,122 @@ from regnb.corpus.sheets import read_sheet
 from regnb.errors import RegnbError
 from regnb.games.record import FILES, report_files
 from regnb.pages.visits.links import read_reference
+from regnb.pages.visits.privacy import PRIVATE, delete_drafts, keep_private, without
 from regnb.play import Plan
-from regnb.play.players import LEARNED, trials
-from regnb.play.store import DATABASE, RATINGS, Entry, Sitting, Store
+from regnb.play.players import trials
+from regnb.play.store import DATABASE, MODELS, RATINGS, Entry, Sitting, Store
+from regnb.records.atomic import Private
 from regnb.records.folder import Folder
 from regnb.records.sheets import csv_bytes
 from regnb.records.tables import read_results
 
-LIST, PRIVATE = "participants.csv", "participants-private.csv"
-LISTED = ["participant", "sitting", "platform", "game", "board", "player", "finished", "experience", *RATINGS]
+LIST, REPLAY = "participants.csv", "replay.html"
+LISTED = [
+    *("participant", "sitting", "platform", "game", "board", "player", "finished", "experience"),
+    *(*RATINGS, "played", *MODELS),
+]
 PAYROLL = ["id", "study_id", "session_id", "participant", "sitting", "finished", "minutes", "link"]
-# What a row of each file is known by. The first column says whose it is.
+# What a row of each file is known by, and the column that says whose it is.
 KEYS = {
-    "games.jsonl": ["game", "trial", "expression", "pick"],
+    "games.jsonl": ["game", "trial", "target", "pick"],
     "games.csv": ["dialogue", "trial"],
     LIST: ["sitting", "game"],
     PRIVATE: ["sitting"],
 }
+WHOSE = {name: key[0] for name, key in KEYS.items()} | {"refbank.csv": "game_id"}
+
+logger = logging.getLogger("regnb")
 
 
 def export_games(plan: Plan) -> dict[str, Any]:
     with closing(Store(plan)) as store:
-        return _export(store, leaving=[])
-
-
-def withdraw(plan: Plan, reference: str) -> dict[str, Any]:
-    """Remove every sitting of the participant who has this pseudonym, or a sitting with it."""
-    reference = read_reference(reference)
-    with closing(Store(plan)) as store:
-        who = {visit: store.pseudonyms(visit) for visit in store.visits()}
-        if not (participant := next((own["participant"] for own in who.values() if reference in own.values()), None)):
-            raise RegnbError(
-                f"{store.path} has no participant or sitting {reference!r}. Nothing was changed. "
-                f"{PRIVATE} has each id's pseudonyms."
-            )
-        theirs = [visit for visit, own in who.items() if own["participant"] == participant]
-        # The export goes first: if this is cut off, the database still knows the reference.
-        if exported := any((plan.folder / name).exists() for name in (*FILES, *KEYS)):
-            _export(store, leaving=theirs)
-        store.withdraw(visit.sitting for visit in theirs)
-    for path in plan.folder.glob(LEARNED.format("*")):  # which a killed server may have left
-        path.unlink(missing_ok=True)
-    return {"participant": participant, "sittings": len(theirs), "exported_again": exported}
-
-
-def _export(store: Store, leaving: Sequence[Sitting]) -> dict[str, Any]:
-    plan, gone, stored = store.plan, {visit.sitting for visit in leaving}, store.entries()
-    visits = {visit.sitting: visit for visit in reversed(store.visits()) if visit.sitting not in gone}
-    entries = [entry for entry in stored if entry.sitting in visits]
-    listed = pd.DataFrame([_listed(store, visits[entry.sitting], entry) for entry in entries], columns=LISTED)
-    payroll = pd.DataFrame([_payment(store, visit) for visit in visits.values()], columns=PAYROLL)
-    if len(table := trials(store, entries)):
-        table = table.merge(listed[["game", "participant", "sitting", "finished"]], on="game")
-
-    theirs = {store.pseudonyms(v)["sitting"] for v in leaving} | {f"game{e.id}" for e in stored if e.sitting in gone}
+        visits = {visit.sitting: visit for visit in reversed(store.visits())}
+        entries = _told_apart([entry for entry in store.entries() if entry.sitting in visits])
+        listed = pd.DataFrame([_listed(store, visits[entry.sitting], entry) for entry in entries], columns=LISTED)
+        payroll = pd.DataFrame([_payment(store, visit) for visit in visits.values()], columns=PAYROLL)
+        if len(table := trials(store, entries)):
+            table = table.merge(listed[["game", "participant", "sitting", "finished"]], on="game")
     for name, new in zip(KEYS, (table, table.rename(columns={"game": "dialogue"}), listed, payroll), strict=True):
-        old = _keys(_rows(plan.folder / name, KEYS[name]), KEYS[name])
-        if lost := {row for row in old if row[0] not in theirs} - _keys(new.to_dict("records"), KEYS[name]):
-            raise RegnbError(
-                f"{plan.folder / name} holds {len(lost)} rows that this export lacks. Nothing was changed. "
-                f"Restore {DATABASE}. To export less on purpose, move the last export's files elsewhere."
-            )
+        _refuse_losses(plan.folder / name, new, KEYS[name])
+    for path in plan.changed():
+        logger.warning("%s has changed since it was played. The tables are right, and the replay shows it as is.", path)
 
-    files = {LIST: csv_bytes(listed), PRIVATE: csv_bytes(payroll)}
+    files = {LIST: csv_bytes(listed), PRIVATE: Private(csv_bytes(payroll))}
     if len(table):
-        pictures = {picture for entry in entries for picture in plan.boards[entry.board].pictures}
-        made = report_files(table, pictures, plan.rules.model_dump())
-        files |= {name: made[name] for name in FILES}  # the pictures are there already
-    Folder(plan.folder, "play").write(files)
-    for name in set(FILES) - files.keys():  # the last games have been withdrawn
-        (plan.folder / name).unlink(missing_ok=True)
+        players = {entry.name: entry.models for entry in entries}
+        files |= _report(plan, table, plan.rules.model_dump() | {"players": players})
+    folder = Folder(plan.folder, "play")
+    folder.write(files)
+    for earlier in folder.earlier():
+        keep_private(earlier)
     timed = payroll["minutes"][payroll["finished"].astype(bool)]
     counts = {"started": len(payroll), "finished": len(timed), "games": len(listed), "trials": len(table)}
     return {"folder": str(plan.folder)} | counts | {"minutes": float(timed.median()) if len(timed) else None}
 
 
+def withdraw(plan: Plan, reference: str) -> dict[str, Any]:
+    """Remove every sitting of the participant who has this pseudonym, or a sitting with it.
+
+    The export is edited, not made again, so it keeps the user's own columns.
+    """
+    reference, home = read_reference(reference), Folder(plan.folder, "play")
+    with closing(Store(plan)) as store:
+        who = {visit.sitting: store.pseudonyms(visit) for visit in store.visits()}
+        if not (participant := next((own["participant"] for own in who.values() if reference in own.values()), None)):
+            raise RegnbError(
+                f"{store.path} has no participant or sitting {reference!r}. Nothing was changed. "
+                f"{PRIVATE} has each id's pseudonyms."
+            )
+        theirs = {sitting: own["sitting"] for sitting, own in who.items() if own["participant"] == participant}
+        names = [*theirs.values(), *(f"game{entry.id}" for entry in store.entries() if entry.sitting in theirs)]
+        amended = {path: _without(path, names) for path in (plan.folder, *home.earlier())}
+        # The exports go first: if this is cut off, the database still knows the reference.
+        for path, contents in amended.items():
+            Folder(path).amend(contents)
+            (path / REPLAY).unlink(missing_ok=True)
+            delete_drafts(path)
+        store.withdraw(theirs)
+    for path in plan.folder.glob(".learned-*.csv"):  # which a killed server of release 0.1 may have left
+        path.unlink()
+    if "games.jsonl" in amended[plan.folder]:
+        _summarise_again(plan, home)
+    return {"participant": participant, "sittings": len(theirs), "exports": sum(map(len, amended.values()))}
+
+
+def _told_apart(entries: Sequence[Entry]) -> list[Entry]:
+    """A player that came back with other models is "partner (2)", so that no figure mixes the two."""
+    seen, named = defaultdict[str, list[dict[str, str]]](list), []
+    for entry in entries:
+        if entry.models not in seen[entry.name]:
+            seen[entry.name].append(entry.models)
+        number = seen[entry.name].index(entry.models) + 1
+        named.append(entry._replace(name=entry.name if number == 1 else f"{entry.name} ({number})"))
+    return named
+
+
+def _without(folder: Path, names: Sequence[str]) -> dict[str, bytes]:
+    return {name: without(folder / name, column, names) for name, column in WHOSE.items() if (folder / name).exists()}
+
+
+def _summarise_again(plan: Plan, folder: Folder) -> None:
+    if len(table := read_results(plan.folder / "games.jsonl")):
+        folder.write({name: content for name, content in _report(plan, table, {}).items() if name not in WHOSE})
+    else:
+        for name in FILES:
+            (plan.folder / name).unlink(missing_ok=True)
+
+
+def _report(plan: Plan, table: pd.DataFrame, settings: dict[str, Any]) -> dict[str, bytes]:
+    boards = plan.boards
+    return report_files(table, {picture for name in set(table["board"]) for picture in boards[name].pictures}, settings)
+
+
 def _listed(store: Store, visit: Sitting, entry: Entry) -> dict[str, Any]:
-    experience = "|".join([*(Path(path).name for path in entry.experience), *(f"game{id}" for id in entry.learned)])
-    about = {"platform": visit.platform, "game": f"game{entry.id}", "board": entry.board, "player": entry.name}
-    about |= {"experience": experience}
-    return {**store.pseudonyms(visit), **about, "finished": bool(entry.finished), **store.ratings(visit.sitting)}
+    experience = [*(Path(path).name for path in entry.experience), *(f"game{id}" for id in store.learned(entry))]
+    game = {"game": f"game{entry.id}", "board": entry.board, "played": bool(entry.finished)}
+    player = {"player": entry.name, **entry.models, "experience": "|".join(experience)}
+    sitting = {**store.pseudonyms(visit), "platform": visit.platform, "finished": visit.finished}
+    return sitting | game | player | store.ratings(visit.sitting)
 
 
 def _payment(store: Store, visit: Sitting) -> dict[str, Any]:
@@ -100,15 +138,18 @@ def _payment(store: Store, visit: Sitting) -> dict[str, Any]:
     return {**ids, "finished": visit.finished, "minutes": minutes, "link": f"sitting-{visit.token}"}
 
 
-def _rows(path: Path, key: Sequence[str]) -> Iterable[Any]:
+def _refuse_losses(path: Path, new: pd.DataFrame, key: Sequence[str]) -> None:
     if not path.exists():
-        return []
+        return
     try:
-        if path.suffix == ".jsonl":
-            return read_results(path).to_dict("records")
-        return [row for _, row in read_sheet(path, key)]
+        old = read_results(path).to_dict("records") if path.suffix == ".jsonl" else dict(read_sheet(path, key)).values()
     except RegnbError as error:
         raise RegnbError(f"{error} An export replaces only an export, so move that file elsewhere.") from error
+    if lost := _keys(old, key) - _keys(new.to_dict("records"), key):
+        raise RegnbError(
+            f"{path} holds {len(lost)} rows that this export lacks. Nothing was changed. "
+            f"Restore {DATABASE}. To export less on purpose, move the last export's files elsewhere."
+        )
 
 
 def _keys(rows: Iterable[Any], key: Sequence[str]) -> set[tuple[str, ...]]:

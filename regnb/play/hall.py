@@ -188,4 +188,6 @@ class Hall:
         fresh = [board for board in self._plan.boards if board not in {entry.board for entry in own}]
         board = min(fresh, key=lambda board: games[player, board])
         seed = hosting.settings.seed + sitting
-        self._store.begin(sitting, board, player, name, seed, hosting.experience, hosting.learn)
+        self._store.begin(
+            sitting, board, seed, {"player": player, "name": name, "models": {}}, hosting.experience, hosting.learn
+        )

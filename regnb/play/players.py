@@ -12,7 +12,7 @@ from regnb.evaluation.building import build_listener
 from regnb.games.game import Board, Player
 from regnb.games.players import RECORDED, Entrant, entrant
 from regnb.games.record import as_corpus, trials_of
-from regnb.play.store import Entry, Store
+from regnb.play.store import PERSON, Entry, Store
 from regnb.records.atomic import write_files
 from regnb.records.sheets import csv_bytes
 from regnb.settings import Settings, changed
@@ -38,7 +38,7 @@ class Players:
     def of(self, entry: Entry, pictures: dict[str, Path]) -> Player:
         """A game's player, with the experience that it began with, but for games that have been withdrawn."""
         store, board = self._store, self._store.plan.boards[entry.board]
-        if not (learned := [other for other in store.entries() if other.id in entry.learned]):
+        if not (learned := [other for other in store.entries() if other.id in store.learned(entry)]):
             return self.new(entry.player, entry.experience, board, pictures)
         table = store.plan.folder / LEARNED.format(entry.id)  # beside the folder of pictures, as a corpus must be
         write_files({table: csv_bytes(as_corpus(trials(store, learned)))})
@@ -63,5 +63,8 @@ class Players:
 
 def trials(store: Store, entries: Iterable[Entry]) -> pd.DataFrame:
     """The trials of these games that have ended."""
-    tables = [trials_of(store.game(entry), f"game{entry.id}", store.players(entry)) for entry in entries]
+    tables = []
+    for entry in entries:
+        players = dict(zip(store.plan.rules.sides, (PERSON, entry.name), strict=True))
+        tables.append(trials_of(store.game(entry), f"game{entry.id}", players))
     return pd.concat([table for table in tables if len(table)] or [pd.DataFrame()], ignore_index=True)

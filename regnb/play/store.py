@@ -6,13 +6,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from regnb.games.game import Action, Game
+from regnb.errors import RegnbError
+from regnb.games.game import Action, Game, Trial
 from regnb.pages.visits.store import BROWSERS, SITTINGS, STUDY, WITHDRAWN, Visit, Visits
 from regnb.play import Plan
 
 DATABASE = "games.sqlite"
 # The player name by which experience knows words to be a person's.
 PERSON = "person"
+MODELS = "speaker", "listener", "weights", "model"
+THEN = ", then "
 RATINGS = {
     "understood": "My partner and I understood each other.",
     "adapted": "My partner adapted to me as we went on.",
@@ -34,6 +37,12 @@ _FIRST = (
         sitting INTEGER NOT NULL REFERENCES sittings, question TEXT NOT NULL, rating INTEGER NOT NULL,
         time REAL NOT NULL, PRIMARY KEY (sitting, question)) WITHOUT ROWID""",
 )
+# What was played, which version 1 worked out again each time.
+_SECOND = (
+    "ALTER TABLE games ADD trials TEXT",
+    "ALTER TABLE games ADD views TEXT",
+    "ALTER TABLE games ADD models TEXT NOT NULL DEFAULT '{}'",
+)
 
 
 class Entry(NamedTuple):
@@ -46,10 +55,9 @@ class Entry(NamedTuple):
     """As it was asked for."""
     name: str
     """The player's in the export, which is without any service's address."""
-    seed: int
+    models: dict[str, str]
+    """What the player was made of, by `MODELS`."""
     experience: Sequence[str]
-    learned: Sequence[int]
-    """The earlier games of this folder that the player had as experience too."""
     started: float
     latest: float
     finished: bool
@@ -62,7 +70,7 @@ class Sitting(Visit):
 
 
 class Store(Visits[Sitting]):
-    MIGRATIONS = (_FIRST,)
+    MIGRATIONS = _FIRST, _SECOND
     ERASING = (
         "DELETE FROM actions WHERE game IN (SELECT id FROM games WHERE sitting = ?)",
         "DELETE FROM games WHERE sitting = ?",
@@ -80,31 +88,58 @@ class Store(Visits[Sitting]):
     def entries(self, sitting: int | None = None) -> list[Entry]:
         """Of one sitting or of all, the oldest first."""
         which, values = ("true", []) if sitting is None else ("sitting = ?", [sitting])
-        rows = map(Entry._make, self._rows(f"SELECT * FROM games WHERE {which} ORDER BY id", values))
-        return [row._replace(experience=_listed(row.experience), learned=_listed(row.learned)) for row in rows]
+        rows = self._rows(f"SELECT {', '.join(Entry._fields)} FROM games WHERE {which} ORDER BY id", values)
+        return [Entry._make([*row[:5], *map(json.loads, row[5:7]), *row[7:]]) for row in rows]
+
+    def learned(self, entry: Entry) -> list[int]:
+        """The earlier games of this folder that the player had as experience too."""
+        return self._stored(entry, "learned")
 
     def game(self, entry: Entry) -> Game:
+        """With its trials and each side's view as they were played."""
         query = "SELECT trial, side, text, pick, failure, seconds FROM actions WHERE game = ? ORDER BY step"
-        actions, rules = [Action(*row) for row in self._rows(query, [entry.id])], self.plan.rules
-        board = self.plan.boards[entry.board]
-        return Game(board, rules.rounds, entry.seed, swapping=rules.role == "both", actions=actions)
-
-    def players(self, entry: Entry) -> dict[str, str]:
-        """Each side's name."""
-        return dict(zip(self.plan.rules.sides, (PERSON, entry.name), strict=True))
+        actions, board = [Action(*row) for row in self._rows(query, [entry.id])], self.plan.boards[entry.board]
+        game, pictures = Game(board, self.plan.rules.rounds, actions=actions), {p.id: p for p in board.pictures}
+        game.trials = [Trial(number, pictures[id], director) for number, id, director in self._stored(entry, "trials")]
+        views = self._stored(entry, "views")
+        game.views = {side: {number: pictures[id] for number, id in view.items()} for side, view in views.items()}
+        return game
 
     def times(self, entry: Entry) -> list[float]:
         return [when for [when] in self._rows("SELECT time FROM actions WHERE game = ? ORDER BY step", [entry.id])]
 
     def begin(
-        self, sitting: int, board: str, player: str, name: str, seed: int, experience: Sequence[str], learn: bool
+        self, sitting: int, board: str, seed: int, player: Mapping[str, Any], experience: Sequence[str], learn: bool
     ) -> None:
+        """`player` has the `player`, `name` and `models` of an `Entry`."""
+        rules = self.plan.rules
+        game = Game(self.plan.boards[board], rules.rounds, seed, swapping=rules.role == "both")
         with self._transaction() as database:
-            learned = [entry.id for entry in self.entries() if entry.finished] if learn else []
-            row = board, player, name, seed, json.dumps(experience), json.dumps(learned), self.clock(), self.clock()
+            learned = [id for [id] in self._rows("SELECT id FROM games WHERE finished")] if learn else []
+            row = {**player, "sitting": sitting, "board": board, "seed": seed, "now": self.clock(), **_orders(game)}
+            lists = {"experience": experience, "learned": learned, "models": player["models"]}
             # Here and below, the sitting may have been withdrawn meanwhile.
-            insert = "INSERT INTO games SELECT NULL, id, ?, ?, ?, ?, ?, ?, ?, ?, false FROM sittings WHERE id = ?"
-            database.execute(insert, [*row, sitting])
+            database.execute(
+                "INSERT INTO games SELECT NULL, id, :board, :player, :name, :seed, :experience, :learned, :now, :now, "
+                "false, :trials, :views, :models FROM sittings WHERE id = :sitting",
+                row | {name: json.dumps(value) for name, value in lists.items()},
+            )
+
+    def note_models(self, entry: Entry, models: Mapping[str, str]) -> None:
+        """After a restart, a game may go on with other models than it began with."""
+        noted = dict(entry.models)
+        for role, model in models.items():
+            if (before := noted.get(role, "unknown")).rpartition(THEN)[2] != model:
+                noted[role] = f"{before}{THEN}{model}"
+        if noted != entry.models:
+            with self._transaction() as database:
+                database.execute("UPDATE games SET models = ? WHERE id = ?", [json.dumps(noted), entry.id])
+
+    def keep_orders(self, id: int, game: Game) -> None:
+        """For a game of version 1."""
+        update = "UPDATE games SET trials = :trials, views = :views WHERE id = :id"
+        with self._transaction() as database:
+            database.execute(update, _orders(game) | {"id": id})
 
     def add(self, entry: Entry, game: Game, now: float) -> None:
         """The game's last action."""
@@ -122,6 +157,13 @@ class Store(Visits[Sitting]):
     def ratings(self, sitting: int) -> dict[str, int]:
         return dict(self._rows("SELECT question, rating FROM ratings WHERE sitting = ?", [sitting]))
 
+    def _stored(self, entry: Entry, column: str) -> Any:
+        if not (rows := self._rows(f"SELECT {column} FROM games WHERE id = ?", [entry.id])):
+            raise RegnbError("This game has been withdrawn.")
+        if rows[0][0] is None:
+            raise RegnbError(f"{self.path} is older than the play.json beside it. Restore the whole folder.")
+        return json.loads(rows[0][0])
+
     def _neediest(self, person: str, patience: float) -> str | None:
         return None if self.has_seen_all(person) else self.plan.rules.role
 
@@ -136,5 +178,7 @@ class Store(Visits[Sitting]):
         return Sitting(*fields + standing)
 
 
-def _listed(stored: Any) -> list[Any]:
-    return json.loads(stored)
+def _orders(game: Game) -> dict[str, Any]:
+    trials = [(trial.round, trial.target.id, trial.director) for trial in game.trials]
+    views = {side: {number: picture.id for number, picture in view.items()} for side, view in game.views.items()}
+    return {"trials": json.dumps(trials), "views": json.dumps(views)}

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from regnb.pages.visits import read_texts
-from regnb.play import Rules, open_plan
+from regnb.play import Rules, listing, open_plan
 from regnb.play.app import create_app
 from regnb.play.dealing import read_source
 from regnb.play.hall import Hall, Hosting
@@ -98,8 +98,8 @@ def host(photos, tmp_path, plain):
 
     def start(players=("Colours",), places=10, learn=False, opened=True, source=photos, **rules):
         given, size = read_source(str(source), None, None)
-        rules = {"role": "both", "rounds": 2, "boards": 1, "participants": True} | rules
-        plan = open_plan(tmp_path / "games", Rules(pictures="", board_size=size, **rules))
+        rules = {"pictures": listing(given), "role": "both", "rounds": 2, "boards": 1, "participants": True} | rules
+        plan = open_plan(tmp_path / "games", Rules(board_size=size, **rules), given)
         store = stack.enter_context(closing(Store(plan, lambda: clock.now)))
         names = [name if name == "partner" else f"plain_players:{name}" for name in players]
         hall = Hall(store, Hosting(names, places, learn=learn))

@@ -9,6 +9,7 @@ from PIL import Image
 import regnb
 from regnb.cli import main
 from regnb.corpus.pictures import read_pictures
+from regnb.pages.visits.server import only_server
 from regnb.play import read_plan
 from regnb.play.dealing import deal, read_source
 
@@ -58,13 +59,33 @@ def test_a_folder_keeps_its_rules_its_deal_and_its_texts(host, photos, capsys):
     for rules, message in ({"rounds": 3}, "with --rounds 2"), ({"participants": False}, "with --participants"):
         with pytest.raises(regnb.RegnbError, match=f"began {message}. Give the same"):
             host(**rules)
-    (photos / "secret-red.png").write_bytes(b"replaced")
-    assert sorted(host().person().colours) == ["blue", "green", "red", "white"]
     assert (folder / "consent.md").read_text() == "Ours" and list(read_plan(folder).deal) == ["board1"]
     assert main(["play", "links", str(folder), "bo", "--address", "https://example.org/"]) == 0
     link = capsys.readouterr().out.split()[-1].removeprefix("https://example.org")
     served = host()
     assert served.person("bo").sitting == served.app.test_client().get(link).location
+
+
+@pytest.mark.parametrize("place", ["photos", "games/pictures"])
+def test_a_picture_is_known_by_its_content(host, tmp_path, place):
+    host()
+    path = tmp_path / place / "secret-red.png"
+    path.write_bytes(path.read_bytes()[::-1])  # with its name and size
+    with pytest.raises(regnb.RegnbError, match=f"{place}/secret-red.png"):
+        host()
+
+
+def test_the_copies_of_the_pictures_have_no_metadata(host, photos):
+    (exif := Image.Exif())[0x010E] = "our garden"
+    Image.new("RGB", (40, 30), "black").save(photos / "black.jpg", exif=exif)
+    copies = list((host().folder / "pictures").iterdir())
+    assert len(copies) == 5 and not any(b"our garden" in path.read_bytes() for path in copies)
+
+
+def test_a_second_server_on_a_folder_is_refused(photos, tmp_path, capsys):
+    with only_server(tmp_path / "games"):
+        assert main(["play", str(photos), "--output", str(tmp_path / "games"), "--port", "0"]) == 1
+    assert "Another server is running" in capsys.readouterr().err
 
 
 def test_games_at_once_lose_nothing_in_a_kill(bench, photos, tmp_path):

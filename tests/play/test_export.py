@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from PIL import Image
 
 import regnb
 from regnb.cli import main
 from regnb.games.record import FILES
-from regnb.play import read_plan
+from regnb.play import listing, read_plan
+from regnb.play.dealing import read_source
 from regnb.play.export import export_games, withdraw
 
 STORED = Path(__file__).parents[1] / "stored" / "play-1"
@@ -83,28 +85,117 @@ def test_withdrawing_leaves_no_word_of_them_and_the_rest_whole(host):
     assert served.person("cy").state and [(e.id, e.sitting) for e in served.store.entries()] == [(3, 3)]
 
 
+def test_withdrawing_reaches_the_files_that_were_set_aside_and_keeps_the_users_columns(host, tmp_path):
+    served = host(rounds=1)
+    ann, bo = served.person("annabel"), served.person("bo")
+    ann.do("say", "ruby red"), ann.play(), bo.do("say", "=red"), bo.play()
+    plan = served.store.plan
+
+    def export_and_edit():
+        export_games(plan)
+        for name in ("participants-private.csv", "games.csv", "refbank.csv"):
+            pd.read_csv(plan.folder / name).assign(mine="yes").to_csv(plan.folder / name, index=False)
+        (plan.folder / "replay.html").write_text((plan.folder / "replay.html").read_text() + "edited")
+
+    export_and_edit(), export_and_edit()
+    withdraw(plan, pd.read_csv(plan.folder / "participants.csv")["sitting"][0])
+    files = [path for folder in tmp_path.glob("games*") for path in folder.rglob("*") if path.is_file()]
+    assert not [path for path in files if b"ruby" in path.read_bytes() or b"annabel" in path.read_bytes()]
+    for folder in (plan.folder, tmp_path / "games-earlier-1"):
+        payroll = folder / "participants-private.csv"
+        assert pd.read_csv(payroll)[["id", "mine"]].values.tolist() == [["bo", "yes"]]
+        assert payroll.stat().st_mode & 0o777 == 0o600 and "-private" in (folder / ".gitignore").read_text()
+        assert "'=red" in set(pd.read_csv(folder / "refbank.csv")["text"])
+    assert (
+        list(pd.read_csv(plan.folder / "table.csv")["n"]) == [4] and "=red" in (plan.folder / "replay.html").read_text()
+    )
+
+
+def test_finished_is_the_sittings_in_every_file(host):
+    served = host(rounds=1)
+    ann, bo = served.person(), served.person("bo")
+    ann.play(), ann.rate(), bo.play()
+    export_games(served.store.plan)
+    tables = [pd.read_csv(served.folder / name) for name in ("participants.csv", "participants-private.csv")]
+    tables.append(regnb.read_results(served.folder / "games.jsonl").drop_duplicates("sitting"))
+    assert [list(table["finished"]) for table in tables] == [[True, False]] * 3 and tables[0]["played"].all()
+
+
+def retag(path):
+    """The same pixels in other bytes."""
+    Image.open(path).copy().save(path, dpi=(1, 1))
+
+
+def test_a_picture_that_changes_afterwards_changes_no_result(host):
+    served = host()
+    served.person().play()
+    retag(served.folder / "pictures/secret-red.png")
+    export_games(read_plan(served.folder))
+    assert list(regnb.read_results(served.folder / "games.jsonl")["accuracy"]) == [1] * 8
+
+
 @pytest.fixture
 def stored(tmp_path):
     return shutil.copytree(STORED, tmp_path / "games")
 
 
-def test_games_stored_in_version_1_open_and_go_on(stored, host):
+@pytest.mark.parametrize("version", ["play-1", "play-2"])
+def test_stored_games_open_and_go_on(version, tmp_path, host):
+    stored = shutil.copytree(STORED.with_name(version), tmp_path / "games")
     export_games(read_plan(stored))
     for name in ("games.csv", "participants.csv"):
-        old = pd.read_csv(STORED / name)
+        old = pd.read_csv(STORED.with_name(version) / name).drop(columns="regnb game", errors="ignore")
         assert pd.read_csv(stored / name)[old.columns].equals(old)
-    served = host()
+    private = {path.name for path in stored.iterdir() if not path.stat().st_mode & 0o077}
+    assert private - {"pictures-private"} == {"play.json", "games.sqlite", "participants-private.csv"}
+    served = host(pictures="", source=STORED / "pictures")
     halfway = served.store.visits()[0]
     bo = served.person("cy")
     bo.address = f"game-{halfway.token}"
     assert [line["kind"] for line in bo.play()["lines"]].count("right") == 8
 
 
+@pytest.mark.parametrize("exported", [True, False])
+def test_version_1_is_upgraded_only_with_its_own_pictures(stored, exported):
+    if not exported:
+        (stored / "games.jsonl").unlink()
+    retag(stored / "pictures/secret-red.png")
+    before = contents(stored)
+    with pytest.raises(regnb.RegnbError, match="A picture of board1 .* may have changed"):
+        read_plan(stored)
+    assert contents(stored) == before
+    shutil.copy(STORED / "pictures/secret-red.png", stored / "pictures")
+    assert export_games(read_plan(stored))["trials"] == 13
+    assert contents(stored / "pictures-private") == contents(STORED / "pictures")
+
+
+@pytest.mark.parametrize("left_out", [False, True])
+def test_a_few_trials_of_version_1_are_upgraded_by_the_pictures_sizes_or_originals(stored, tmp_path, left_out):
+    (stored / "games.jsonl").unlink()
+    with closing(sqlite3.connect(stored / "games.sqlite")) as database, database:
+        database.execute("DELETE FROM actions WHERE trial > 0")
+    originals = shutil.copytree(STORED / "pictures", tmp_path / "originals")
+    if left_out:
+        shutil.copy(originals / "secret-red.png", originals / "twin.png")
+    given, _ = read_source(str(originals), None, None)
+    plan = stored / "play.json"
+    plan.write_text(plan.read_text().replace('"pictures":""', f'"pictures":"{listing(given)}"'))
+    if left_out:
+        with pytest.raises(regnb.RegnbError, match="start `regnb play` once"):
+            read_plan(stored)
+    assert read_plan(stored, given if left_out else ()).version == 2
+
+
+def test_the_listing_is_that_of_version_1():
+    given, _ = read_source(str(STORED / "pictures"), None, None)
+    assert listing(given) == "8a6de2c97de2d82d5ebc142786c56bdb3130b06a31467624153ac0f26ba8f003"
+
+
 def test_a_newer_folder_is_refused(stored):
     with closing(sqlite3.connect(stored / "games.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
-    with pytest.raises(regnb.RegnbError, match="games.sqlite has format version 2"):
+        database.execute("PRAGMA user_version = 3")
+    with pytest.raises(regnb.RegnbError, match="games.sqlite has format version 3"):
         export_games(read_plan(stored))
-    (stored / "play.json").write_text((STORED / "play.json").read_text().replace('"version":1', '"version":2'))
-    with pytest.raises(regnb.RegnbError, match="play.json has format version 2"):
+    (stored / "play.json").write_text((STORED / "play.json").read_text().replace('"version":1', '"version":3'))
+    with pytest.raises(regnb.RegnbError, match="play.json has format version 3"):
         read_plan(stored)

@@ -12,14 +12,14 @@ from regnb.errors import RegnbError
 from regnb.records.atomic import Private, write_files
 
 PRIVATE = "participants-private.csv"
-SECRETS = ("*participants-private*", "*.sqlite*", "play.json", "study.json")
+SECRETS = ("*-private*", "*.sqlite*", "play.json", "study.json")
 
 
 def keep_private(folder: Path) -> None:
     """Keep the folder's real ids and secrets from other users, and out of git."""
     for path in (path for pattern in SECRETS for path in folder.glob(pattern)):
         with suppress(OSError):  # some disks have no permissions
-            path.chmod(0o600)
+            path.chmod(path.stat().st_mode & 0o700)
     ignore = folder / ".gitignore"
     lines = read_text(ignore).splitlines() if ignore.exists() else []
     if missing := [pattern for pattern in SECRETS if pattern not in lines]:
