@@ -22,7 +22,7 @@ def play(args: argparse.Namespace) -> Report:
         from regnb.play.app import serve
     from regnb.play import Rules, listing, open_plan
     from regnb.play.dealing import read_source
-    from regnb.play.hall import Hosting
+    from regnb.play.lobby import Hosting
     from regnb.records.cache import digest
 
     for name, most in MOST.items():

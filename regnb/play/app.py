@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import count
 from pathlib import Path
 
 from flask import Flask, abort, redirect, request
@@ -19,9 +20,9 @@ from regnb.pages.visits import Texts, read_texts
 from regnb.pages.visits.server import listen, only_server
 from regnb.pages.visits.site import Site
 from regnb.play import Plan, views
-from regnb.play.hall import Hall, Hosting
+from regnb.play.live import MAX_CHARACTERS, LiveGame
+from regnb.play.lobby import Hosting, Lobby
 from regnb.play.store import RATINGS, Sitting, Store
-from regnb.play.table import MAX_CHARACTERS, Table
 
 PIXELS = 1024
 SCALE = "1", "2", "3", "4", "5"
@@ -32,30 +33,31 @@ logger = logging.getLogger("regnb")
 
 def serve(plan: Plan, given: Sequence[Board], hosting: Hosting, host: str, port: int, address: str | None) -> None:
     """Serve until interrupted. The pages come at once, while this thread sees to the pictures and the models."""
-    for picture in {picture for board in plan.boards.values() for picture in board.pictures} if plan.deal else ():
-        if not Path(str(picture.path)).is_file():
-            raise RegnbError(f"{picture.path} is missing. Copy the games' whole folder.")
     if texts := read_texts(plan.folder) if plan.rules.participants else None:
         hosting = replace(hosting, patience=60 * texts.settings.abandoned_after_minutes)
     with only_server(plan.folder), closing(Store(plan)) as store, suppress(KeyboardInterrupt):
-        hall = Hall(store, hosting)
-        threading.Thread(target=listen(create_app(store, hall, texts), host, port, address), daemon=True).start()
+        lobby = Lobby(store, hosting)
+        threading.Thread(target=listen(create_app(store, lobby, texts), host, port, address), daemon=True).start()
         logger.info("The games are kept in %s.", plan.folder)
-        hall.open(given)
-        while hall.look():
+        lobby.open(given)
+        while lobby.look():
             pass
         logger.info("Ready: no picture is waiting to be looked at.")
-        while True:
-            time.sleep(0 if hall.look() else 0.2)
+        for tick in count(1):
+            time.sleep(0 if lobby.look() else 0.2)
+            if tick % 100 == 0:
+                lobby.probe()
 
 
-def create_app(store: Store, hall: Hall, texts: Texts | None) -> Flask:
+def create_app(store: Store, lobby: Lobby, texts: Texts | None) -> Flask:
     site, rules = Site(store, texts, TEMPLATES, STATIC), store.plan.rules
     app, shrunk = site.app, lru_cache(maxsize=256)(jpeg)
 
     def state(visit: Sitting) -> views.View:
-        table = hall.enter(visit.sitting)
-        return views.playing(hall, table, visit, rules.boards) if isinstance(table, Table) else views.waiting(table)
+        live = lobby.enter(visit.sitting)
+        if isinstance(live, LiveGame):
+            return views.playing(lobby, live, visit, rules.boards)
+        return views.waiting(lobby, live)
 
     @app.get("/sitting-<token>")
     def sitting(token: str) -> ResponseReturnValue:
@@ -64,7 +66,7 @@ def create_app(store: Store, hall: Hall, texts: Texts | None) -> Flask:
             return site.page("game.html", visit=visit, limit=MAX_CHARACTERS)
         if visit.finished and texts:
             return site.page("finished.html", visit=visit, reference=site.reference(visit))
-        hall.opened.wait(60)  # for the imports
+        lobby.opened.wait(60)  # for the imports
         return site.page("end.html", visit=visit, ratings=RATINGS, scale=SCALE, **views.results(store, visit))
 
     @app.post("/sitting-<token>")
@@ -85,12 +87,12 @@ def create_app(store: Store, hall: Hall, texts: Texts | None) -> Flask:
         visit = store.progress(token) or abort(404)
         step, kind, value = (request.form.get(name, "") for name in ("step", "do", "value"))
         try:
-            if not isinstance(table := hall.enter(visit.sitting), Table):
+            if not isinstance(live := lobby.enter(visit.sitting), LiveGame):
                 raise RegnbError("The game has not begun.")
             if kind == "next":
-                hall.go_on(table)
+                lobby.go_on(live)
             else:
-                table.do(step, kind, value)
+                live.do(step, kind, value)
         except RegnbError as error:
             return state(visit) | {"refused": str(error)}, 409
         return state(visit)
@@ -99,7 +101,6 @@ def create_app(store: Store, hall: Hall, texts: Texts | None) -> Flask:
     def picture(token: str, game: int, number: str) -> ResponseReturnValue:
         entries = dict(enumerate(store.entries((store.progress(token) or abort(404)).sitting), 1))
         shown = store.game(entries.get(game) or abort(404)).views[rules.sides[0]].get(number) or abort(404)
-        # Encoding it again drops its metadata, which may hold a title or a place.
         return shrunk(shown, PIXELS), {"Content-Type": "image/jpeg", "Cache-Control": "private, max-age=3600"}
 
     return app

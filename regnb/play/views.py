@@ -3,53 +3,58 @@
 from collections.abc import Iterator
 from typing import Any
 
-from regnb.play.hall import Hall
+from regnb.games.game import QUESTIONS
+from regnb.play.live import LiveGame
+from regnb.play.lobby import Lobby
 from regnb.play.store import PERSON, Sitting, Store
-from regnb.play.table import Table
 
 View = dict[str, Any]
 
 
-def waiting(ahead: int | None) -> View:
+def waiting(lobby: Lobby, ahead: int | None) -> View:
     if ahead is None:
         return {"prompt": "The pictures are being sorted. The game starts by itself in a moment.", "busy": True}
     place = f"{ahead} {'is' if ahead == 1 else 'are'} before you" if ahead else "You are next"
-    return {"prompt": f"All places are taken. {place}. Keep this page open, and the game starts by itself."}
+    cause = "All places are taken" if lobby.able else "Your partner cannot take a new game just now"
+    return {"prompt": f"{cause}. {place}. Keep this page open, and the game starts by itself."}
 
 
-def playing(hall: Hall, table: Table, visit: Sitting, boards: int) -> View:
-    with table.lock:
-        game, unseen = table.game, hall.unseen(table)
+def playing(lobby: Lobby, live: LiveGame, visit: Sitting, boards: int) -> View:
+    with live.lock:
+        game, unseen = live.game, lobby.unseen(live)
         trial = game.trials[min(game.place, len(game.trials) - 1)]
         looking = f"Your partner has {unseen} picture{'s' * (unseen != 1)} still to look at." if unseen else ""
         if not game.turn:
             prompt = "This board is done."
-        elif game.turn == table.player:
-            held = looking and table.director == table.player
+        elif game.turn == live.player:
+            held = looking and live.director == live.player
             failure = "Your partner could not answer."
-            prompt = failure if table.failed else looking if held else "Your partner is thinking."
-        elif table.director == table.player:
-            prompt = "Pick the picture that they mean" + (", or ask." if game.may_ask else ".")
+            prompt = failure if live.failed else looking if held else "Your partner is thinking."
+        elif live.director == live.player:
+            left = QUESTIONS - len(game.actions_in(game.place)) // 2
+            asking = f", or ask ({left} question{'s' * (left > 1)} left)." if left else "."
+            prompt = f"Pick the picture that they mean{asking}"
         elif game.actions_in(game.place):
             prompt = "Answer them about the framed picture."
         else:
             prompt = "Describe the framed picture."
         return {
-            "step": table.step,
-            "heading": f"Board {table.number} of {boards}, round {trial.round} of {game.rounds}"
+            "step": live.step,
+            "trial": f"{live.number}.{game.place}",
+            "heading": f"Board {live.number} of {boards}, round {trial.round} of {game.rounds}"
             if boards > 1
             else f"Round {trial.round} of {game.rounds}",
             "progress": game.place / len(game.trials),
-            "pictures": [address(visit, table.number, number) for number in game.views[table.person]],
-            "target": int(str(game.number(table.person, trial.target.id))) if table.director == table.person else None,
-            "matching": table.director == table.player,
-            "lines": list(_lines(table)),
+            "pictures": [address(visit, live.number, number) for number in game.views[live.person]],
+            "target": int(str(game.number(live.person, trial.target.id))) if live.director == live.person else None,
+            "matching": live.director == live.player,
+            "lines": list(_lines(live)),
             "prompt": prompt,
             "note": "" if looking == prompt else looking,
-            "may": ["next"] if hall.may_go_on(table) else table.may,
-            "busy": game.turn == table.player and not table.failed or table.busy,
-            "over": not game.turn and table.number == boards,
-            "thoughts": {"chances": table.chances, "names": table.names} if table.chances or table.names else None,
+            "may": ["next"] if lobby.may_go_on(live) else live.may,
+            "busy": (game.turn == live.player or live.busy) and not live.failed,
+            "over": not game.turn and live.number == boards,
+            "names": live.names,
         }
 
 
@@ -72,22 +77,31 @@ def address(visit: Sitting, game: int, number: str) -> str:
     return f"picture-{visit.token}-{game}-{number}"
 
 
-def _lines(table: Table) -> Iterator[View]:
-    game, person, begun = table.game, table.person, 0
-    for action in [*game.actions, None]:
+def _lines(live: LiveGame) -> Iterator[View]:
+    game, person, begun = live.game, live.person, 0
+    for step, action in enumerate([*game.actions, None]):
         if (place := action.trial if action else game.place) == len(game.trials):
             return
         trial = game.trials[place]
         if trial.round > begun:
             begun, who = trial.round, "you describe" if trial.director == person else "your partner describes"
             yield {"kind": "round", "text": f"Round {begun}: {who}"}
+        thoughts = {"chances": chances} if (chances := live.chances.get(step)) else {}
         if action and action.text:
-            yield {"kind": "you" if action.side == person else "partner", "text": action.text}
+            yield {"kind": "you" if action.side == person else "partner", "text": action.text, **thoughts}
         if action and action.ends_trial:
             meant, picked = (int(game.number(person, id) or 0) for id in (trial.target.id, action.pick))
             picker = "You" if action.side == person else "Your partner"
-            if table.is_right(action):
+            if live.is_right(action):
                 kind, text = "right", f"Right: picture {meant}."
             else:
-                kind, text = "wrong", f"{f'{picker} picked {picked}' if picked else 'Skipped'}. It was picture {meant}."
-            yield {"kind": kind, "text": text, "meant": meant, "picked": picked, "pause": table.pause(action)}
+                ending = f"{picker} picked {picked}" if picked else "Skipped" if action.failure else "No pick"
+                kind, text = "wrong", f"{ending}. It was picture {meant}."
+            yield {
+                "kind": kind,
+                "text": text,
+                "meant": meant,
+                "picked": picked,
+                "pause": live.pause(action),
+                **thoughts,
+            }

@@ -13,8 +13,9 @@ from regnb.pages.visits import read_texts
 from regnb.play import Rules, listing, open_plan
 from regnb.play.app import create_app
 from regnb.play.dealing import read_source
-from regnb.play.hall import Hall, Hosting
+from regnb.play.lobby import Hosting, Lobby
 from regnb.play.store import Store
+from regnb.settings import Settings
 
 HERE = Path(__file__).parent
 
@@ -96,17 +97,19 @@ def host(photos, tmp_path, plain):
     """Starts the app in this process. A second start is a restart on the same folder."""
     clock = SimpleNamespace(now=1000.0)
 
-    def start(players=("Colours",), places=10, learn=False, opened=True, source=photos, **rules):
+    def start(
+        players=("Colours",), places=10, learn=False, opened=True, source=photos, experience=(), settings=None, **rules
+    ):
         given, size = read_source(str(source), None, None)
         rules = {"pictures": listing(given), "role": "both", "rounds": 2, "boards": 1, "participants": True} | rules
         plan = open_plan(tmp_path / "games", Rules(board_size=size, **rules), given)
         store = stack.enter_context(closing(Store(plan, lambda: clock.now)))
-        names = [name if name == "partner" else f"plain_players:{name}" for name in players]
-        hall = Hall(store, Hosting(names, places, learn=learn))
-        app = create_app(store, hall, read_texts(plan.folder) if plan.rules.participants else None)
+        names = [name if name == "partner" or ":" in name else f"plain_players:{name}" for name in players]
+        lobby = Lobby(store, Hosting(names, places, experience, learn, settings=Settings(**settings or {})))
+        app = create_app(store, lobby, read_texts(plan.folder) if plan.rules.participants else None)
         if opened:
-            hall.open(given)
-        parts = {"folder": plan.folder, "store": store, "hall": hall, "given": given, "clock": clock, "app": app}
+            lobby.open(given)
+        parts = {"folder": plan.folder, "store": store, "lobby": lobby, "given": given, "clock": clock, "app": app}
         return SimpleNamespace(**parts, person=lambda name="ann": Person(app, plain.colour_of, name))
 
     with ExitStack() as stack:

@@ -1,5 +1,7 @@
 """Quick players for boards of plain colours, which servers import as `plain_players:Colours`."""
 
+import threading
+
 from PIL import Image
 
 from regnb.corpus import Reply
@@ -50,4 +52,19 @@ class Fragile(Colours):
     def reply(self, message, target=None):
         if "boom" in message:
             raise ValueError("out of order")
+        if "exit" in message:
+            raise SystemExit
+        if "mumble" in message:
+            return Reply(pick="none")
+        return super().reply(message, target)
+
+
+class Hanging(Colours):
+    """It waits for `go` if it is told to."""
+
+    go = threading.Event()
+
+    def reply(self, message, target=None):
+        if "wait" in message:
+            self.go.wait()
         return super().reply(message, target)

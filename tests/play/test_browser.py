@@ -134,11 +134,12 @@ def test_a_short_phone_a_failure_thoughts_a_second_tab_and_the_terminal(open_pag
         page.get_by_role("button", name="Skip").tap()
         say("red")
         page.get_by_role("switch").check()
-        expect(page.get_by_text("100%")).to_be_visible()
+        expect(page.locator("#lines .thought")).to_contain_text("Its chance for it")
         page.get_by_role("button", name="Enlarge picture 2").tap()
         page.locator("dialog img").tap()
         page.wait_for_selector(TURN)
         assert fits(page) and page.locator("dialog[open]").count() == 0
+        assert "Called: red" in page.inner_text("#board") and "%" not in page.inner_text("#board")
         with closing(page.context.new_page()) as tab:
             tab.goto(server.address)
             expect(tab.locator(".you")).to_have_count(2)
@@ -150,6 +151,59 @@ def test_a_short_phone_a_failure_thoughts_a_second_tab_and_the_terminal(open_pag
         assert "The framed picture is" in terminal("start", server.address)
         assert re.search(r"Your partner: Which colour\?\n.*Round 1.*Answer them", terminal("say", "a square"))
         assert (tmp_path / "model/board-1.png").exists()
+
+
+def test_words_stay_with_their_trial_and_nobody_plays_blind(browser, bench, tmp_path):
+    (photos := tmp_path / "photos").mkdir()
+    for number in range(12):
+        Image.new("RGB", (40, 30), (200, number, 0)).save(photos / f"{number}.png")
+    command = photos, "--output", tmp_path / "games", "--participants", "--board-size", 12, "--role", "director"
+    with (
+        bench.running(*command, "--player", "plain_players:Colours") as server,
+        browser.new_context(viewport={"width": 375, "height": 553}) as context,
+    ):
+        context.add_init_script("delete AbortSignal.timeout")  # as in Safari 15
+        page, held = context.new_page(), []
+        page.route("**/picture-*", lambda route: held.append(route))
+        server.until("Ready")
+        page.goto(server.address)
+        page.get_by_role("button", name="I agree").click()
+        box, alert = page.get_by_label("Your message"), page.get_by_role("alert")
+        page.get_by_text("The pictures are loading").wait_for()
+        box.fill("a square")
+        box.press("Enter")
+        expect(alert).to_contain_text("Not sent")
+        page.unroute("**/picture-*")
+        page.get_by_role("link", name="Instructions and contact").click()
+        page.get_by_role("link", name="Back to the study").click()
+        page.wait_for_selector(TURN)
+        assert box.input_value() == "a square" and page.locator(".you").count() == 0 and fits(page)
+
+        box.press("Escape")
+        page.keyboard.type("12")
+        expect(page.locator(".picture").last).to_be_focused()
+        for card in page.locator(".card").all():
+            zoom, *marks = (card.locator(part).bounding_box() for part in (".zoom", ".number", ".tag"))
+            assert not any(overlap(zoom, mark) for mark in marks)
+
+        box.press("Enter")
+        page.get_by_text("Which colour?").wait_for()
+        page.wait_for_selector(TURN)
+        page.route("**/game-*", lambda route: held.append(route), times=1)
+        box.fill("red")
+        with page.expect_request(lambda request: request.method == "POST"):
+            box.press("Enter")
+        box.fill("with a hat")
+        box.press("Enter")
+        expect(alert).to_contain_text("Not sent")
+        held[-1].continue_()
+        expect(alert).to_contain_text("that picture is over: “with a hat”")
+        assert box.input_value() == "" and page.locator(".you").count() == 2
+
+
+def overlap(one, other):
+    sides = ("x", "width"), ("y", "height")
+    return all(one[at] < other[at] + other[size] and other[at] < one[at] + one[size] for at, size in sides)
 
 
 def take_real_turns(page, role, trials):

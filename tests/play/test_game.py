@@ -1,15 +1,25 @@
 """The game through its routes, with quick players."""
 
+import gc
 import json
 import sqlite3
+import threading
 from collections import Counter
 from contextlib import closing
 
 import pytest
 
+from regnb.play.live import FIRST_MOVE, TURN_SECONDS
+
 
 def texts(state):
     return [line["text"] for line in state["lines"]]
+
+
+def wait_for_turns():
+    for thread in threading.enumerate():
+        if "_take_turn" in thread.name:
+            thread.join()
 
 
 def actions(served):
@@ -47,6 +57,7 @@ def test_without_participants_the_game_opens_at_once_and_can_be_played_again(hos
 def test_a_matcher_may_ask_three_times_and_sees_a_miss(host):
     ann = host(role="matcher").person()
     meant = [colour in texts(ann.state)[-1] for colour in ann.colours].index(True) + 1
+    assert "3 questions left" in ann.state["prompt"]
     assert [ann.do("say", "which?").status_code for _ in range(4)] == [200, 200, 200, 409]
     assert ann.state["may"] == ["pick"] and ann.do("pick", 5).status_code == 409
     ann.do("pick", meant % 4 + 1)
@@ -69,13 +80,14 @@ def test_nothing_tells_a_matcher_the_target(host):
 def test_thoughts_are_by_the_persons_numbers(host):
     ann = host(participants=False).person()
     target = ann.state["target"]
-    thoughts = ann.play(1)["thoughts"]
-    assert thoughts["chances"] == {str(number): float(number == target) for number in range(1, 5)}
-    assert thoughts["names"][str(target)] == [f"a {ann.colours[target - 1]} square"]
+    state = ann.play(1)
+    assert state["lines"][-1]["chances"] == {str(number): float(number == target) for number in range(1, 5)}
+    assert state["names"][str(target)] == [f"a {ann.colours[target - 1]} square"]
 
 
 def test_participants_get_no_thoughts(host):
-    assert host().person().play(1)["thoughts"] is None
+    state = host().person().play(1)
+    assert not state["names"] and "chances" not in json.dumps(state)
 
 
 def test_a_move_counts_once(host):
@@ -93,7 +105,7 @@ def test_a_restart_brings_the_player_up_to_date(host):
     served = host(opened=False)
     [visit] = served.store.visits()
     assert served.app.test_client().get(f"/game-{visit.token}").json == before
-    served.hall.open(served.given)
+    served.lobby.open(served.given)
     ann = served.person("bo")
     ann.address = f"game-{visit.token}"
     assert ann.play(1)["lines"][-1]["text"] in ann.colours  # a new player would say "the red one"
@@ -136,19 +148,70 @@ def test_a_failed_turn_can_be_tried_again_and_then_skipped(host, plain, monkeypa
     assert ann.play()["over"] and actions(served)[3].pick == "secret-red"
 
 
+def test_a_player_that_exits_has_failed_and_one_that_names_no_picture_has_missed(host):
+    served = host(["Fragile"])
+    ann, bo = served.person(), served.person("bo")
+    ann.do("say", "exit"), bo.do("say", "mumble")
+    assert ann.state["may"] == ["retry"] and texts(bo.state)[-1].startswith("No pick.")
+    assert not any(action.failure for action in actions(served))
+
+
+@pytest.fixture
+def go(plain, monkeypatch):
+    monkeypatch.setattr(plain.Hanging, "go", event := threading.Event())
+    yield event
+    event.set()
+
+
+def test_turns_that_hang_hold_up_nobody_and_can_be_given_up(host, go):
+    served = host(["Hanging"], role="director", rounds=1)
+    stuck = [served.person(f"p{number}") for number in range(5)]
+    for person in stuck:
+        person.do("say", "wait, red")
+    assert served.person().play()["over"]
+    patient, other = stuck[:2]
+    assert patient.now["may"] == []
+    served.clock.now += TURN_SECONDS + 1
+    assert patient.now["may"] == other.now["may"] == ["retry"]
+    other.do("retry")
+    served.clock.now += TURN_SECONDS + 1
+    other.do("skip")
+    go.set()
+    wait_for_turns()
+    assert [len(texts(person.state)) for person in (patient, other)] == [3, 3]
+    assert "Skipped" in texts(other.state)[-1] and "Skipped" not in texts(patient.state)[-1]
+
+
+@pytest.mark.parametrize("role", ["director", "matcher"])
+def test_a_finished_games_player_is_let_go(host, plain, role):
+    plain.Passing = type("Passing", (plain.Colours,), {})
+    served = host(["Passing"], role=role, rounds=1)
+    assert served.person().play()["over"]
+    wait_for_turns()
+    gc.collect()
+    assert not [thing for thing in gc.get_objects() if type(thing) is plain.Passing]
+
+
+@pytest.mark.parametrize(("role", "told"), [("director", [1, 0]), ("matcher", [0, 1]), ("both", [1, 1])])
+def test_the_instructions_are_for_the_persons_role(host, role, told):
+    page = host(role=role).app.test_client().get("/").text
+    assert [page.count(words) for words in ("You describe", "Your partner describes")] == told
+    assert "three questions" in page and "{%" not in page
+
+
 def test_the_page_counts_what_the_player_has_still_to_look_at(host, plain, monkeypatch):
     monkeypatch.setattr(plain.Looker, "looked", [])
     served = host(["Looker"], opened=False)
     ann = served.person()
     assert "being sorted" in ann.now["prompt"]
-    served.hall.open(served.given)
+    served.lobby.open(served.given)
     assert ann.now["note"] == "Your partner has 4 pictures still to look at."
     ann.play(3)  # which needs no look
     ann.do("say", "red")
     while ann.now["target"]:
         pass
     assert ann.now["prompt"] == "Your partner has 4 pictures still to look at."
-    assert served.hall.look() and not served.hall.look() and sorted(plain.Looker.looked) == sorted(plain.COLOURS)
+    assert served.lobby.look() and not served.lobby.look() and sorted(plain.Looker.looked) == sorted(plain.COLOURS)
     assert "pick" in ann.state["may"] and not ann.state["note"]
 
 
@@ -158,10 +221,21 @@ def test_newcomers_wait_in_order_until_a_game_ends_or_goes_idle(host):
     assert ann.state["may"] and "You are next" in bo.now["prompt"] and "1 is before you" in cy.now["prompt"]
     ann.play()
     assert "All places are taken" in cy.now["prompt"] and bo.state["may"]
+    bo.play(1)
     served.clock.now += 179
     assert "You are next" in cy.now["prompt"]
     served.clock.now += 2
     assert cy.state["may"] and bo.play()["over"]
+
+
+@pytest.mark.parametrize("role", ["director", "matcher"])
+def test_visitors_who_never_move_soon_give_up_their_places(host, role):
+    served = host(places=2, role=role)
+    assert all(served.person(name).state["may"] for name in ("ann", "bo"))
+    cy = served.person("cy")
+    assert "You are next" in cy.now["prompt"]
+    served.clock.now += FIRST_MOVE
+    assert cy.state["may"]
 
 
 def test_players_and_their_boards_fill_evenly(host, two_boards):

@@ -9,7 +9,27 @@ let state = {};
 let move = null; // sent, and not yet answered
 let outcome = null; // on show, before the next trial
 let wake = () => {};
-const may = (kind) => !move && !outcome && Boolean(state.may?.includes(kind));
+const loaded = () => [...board.querySelectorAll("img")].every((image) => image.naturalWidth);
+const may = (kind) => !move && !outcome && loaded() && Boolean(state.may?.includes(kind));
+const percent = (chance) => `${Math.round(100 * chance)}%`;
+
+// What is typed belongs to one trial. It outlasts a look at another page, where the browser lets us store it.
+let draft = {};
+try {
+  draft = JSON.parse(sessionStorage[form.dataset.address]);
+  input.value = draft.text;
+} catch {}
+addEventListener("pagehide", () => {
+  try {
+    sessionStorage[form.dataset.address] = JSON.stringify({ trial: draft.trial, text: input.value });
+  } catch {}
+});
+
+function leaveTrial() {
+  if (input.value.trim()) warn(`Not sent, as that picture is over: “${input.value}”`);
+  input.value = "";
+  draft = { trial: state.trial };
+}
 
 function warn(text) {
   write($("#problem"), text);
@@ -19,6 +39,7 @@ function warn(text) {
 function send(kind, value = "") {
   if (!may(kind)) return;
   move = { step: state.step, do: kind, value };
+  warn("");
   draw();
   wake();
 }
@@ -28,19 +49,14 @@ function enlarge(card) {
   dialog.showModal();
 }
 
-function pick(number) {
-  if ([...board.querySelectorAll("img")].every((image) => image.naturalWidth)) send("pick", number);
-  else warn("Not all the pictures have loaded, so you cannot pick yet.");
-}
-
 function lay(pictures) {
   const cards = pictures.map((address, place) => {
     const card = $("template").content.firstElementChild.cloneNode(true);
-    $("img", card).src = address;
+    Object.assign($("img", card), { src: address, onload: draw });
     $(".number", card).textContent = place + 1;
     $(".zoom", card).ariaLabel = `Enlarge picture ${place + 1}`;
     $(".zoom", card).onclick = () => enlarge(card);
-    $(".picture", card).onclick = () => (state.matching ? pick(place + 1) : outcome || enlarge(card));
+    $(".picture", card).onclick = () => (state.matching ? send("pick", place + 1) : outcome || enlarge(card));
     return card;
   });
   board.style.setProperty("--columns", Math.ceil(Math.sqrt(cards.length)));
@@ -54,17 +70,22 @@ function append(line) {
   const speaker = { you: "You: ", partner: "Your partner: " }[line.kind];
   if (speaker) paragraph.prepend(Object.assign(document.createElement("span"), { textContent: speaker }));
   if (line.meant) paragraph.prepend(Object.assign(new Image(), { src: state.pictures[line.meant - 1], alt: "" }));
+  if (line.meant && line.chances) {
+    const textContent = `Its chance for it: ${percent(line.chances[line.meant] ?? 0)}`;
+    paragraph.append(Object.assign(document.createElement("small"), { className: "thought", textContent }));
+  }
   lines.append(paragraph);
 }
 
 function draw() {
-  write($("#prompt"), outcome ? outcome.text : move ? "Sending." : state.prompt);
+  write($("#prompt"), outcome ? outcome.text : move ? "Sending." : loaded() ? state.prompt : "The pictures are loading.");
   $("#prompt").classList.toggle("busy", !outcome && Boolean(move || (state.busy && !state.may?.length)));
   write($("#note"), state.note ?? "");
   if (!state.pictures) return;
   if (!outcome) write($("#heading"), state.heading);
   $("progress").value = state.progress;
-  if ($("#switch")) $("#switch").hidden &&= !state.thoughts;
+  if ($("#switch")) $("#switch").hidden &&= !Object.keys(state.names).length;
+  const chances = (outcome ?? (state.lines.at(-1).meant ? null : state.lines.at(-1)))?.chances;
   [...board.children].forEach((card, place) => {
     const [number, image] = [place + 1, $("img", card)];
     const shown = number === outcome?.meant ? "meant" : number === outcome?.picked ? "picked" : "";
@@ -74,9 +95,9 @@ function draw() {
     $(".picture", card).ariaLabel = `Picture ${number}${mark === "target" ? ", framed" : ""}`;
     $(".picture", card).classList.toggle("open", may("pick"));
     if (image.complete && !image.naturalWidth) image.src = state.pictures[place];
-    const chance = state.thoughts?.chances[number];
-    write($(".thought b", card), chance === undefined ? "" : `Last guess: ${Math.round(100 * chance)}%`);
-    write($(".thought span", card), (state.thoughts?.names[number] ?? []).slice(-2).reverse().join(" · "));
+    const names = (state.names[number] ?? []).slice(-2).reverse().join(" · ");
+    write($(".thought b", card), chances ? `Chance: ${percent(chances[number] ?? 0)}` : "");
+    write($(".thought span", card), names && `Called: ${names}`);
   });
   const buttons = [...document.querySelectorAll("[data-do]")];
   for (const button of buttons) button.hidden = !may(button.dataset.do);
@@ -103,13 +124,14 @@ async function show(next) {
       outcome = null;
     }
   }
+  if (state.trial && state.trial !== draft.trial) leaveTrial();
   draw();
   if (added.length) chat.scrollTop = chat.scrollHeight;
   if (next.step === before.step && `${next.may}` === `${before.may}`) return;
   // The focus follows the turn, but not from a control that the person has chosen.
   const chosen = document.activeElement.closest("dialog, header");
   if (form.hidden) $(".buttons button:not([hidden])")?.focus();
-  else if (next.target && may("say") && !chosen) input.focus({ preventScroll: true });
+  else if (next.target && next.may.includes("say") && !chosen) input.focus({ preventScroll: true });
   else if (next.matching && !input.value) input.blur();
 }
 
@@ -118,8 +140,9 @@ async function run() {
     const sent = move;
     let next;
     try {
-      const body = sent && new URLSearchParams(sent);
-      const response = await fetch(form.dataset.address, { method: sent ? "POST" : "GET", body, signal: AbortSignal.timeout(15000) });
+      const [body, request] = [sent && new URLSearchParams(sent), new AbortController()];
+      setTimeout(() => request.abort(), 15000);
+      const response = await fetch(form.dataset.address, { method: sent ? "POST" : "GET", body, signal: request.signal });
       if (response.status === 404) break;
       next = await response.json();
     } catch {
@@ -127,7 +150,7 @@ async function run() {
       await sleep(1);
       continue;
     }
-    if (sent || $("#problem").textContent === OFFLINE) warn(next.refused ?? "");
+    if (next.refused || $("#problem").textContent === OFFLINE) warn(next.refused ?? "");
     if (sent) move = null;
     if (sent?.do === "say" && !next.refused) input.value = input.value.replace(sent.value, "");
     await show(next);
@@ -152,8 +175,10 @@ document.addEventListener("keydown", (event) => {
   const card = event.target.closest(".card");
   if (event.target === input) {
     if (event.key === "Escape") input.blur();
+    const held = event.key === "Enter" && !may("say") && input.value.trim() && input.value !== move?.value;
+    if (held) warn("Not sent, as you cannot write just now.");
   } else if (event.repeat && card && event.key !== "Tab") event.preventDefault(); // a held Enter would pick again
   else if (event.key.toLowerCase() === "z") dialog.open ? dialog.close() : card && enlarge(card);
-  else if (/^[1-9]$/.test(event.key) && !dialog.open) $(`.card:nth-child(${event.key}) .picture`)?.focus();
+  else if (!dialog.open) $(`.card:nth-child(${typedNumber(event, board.children.length)}) .picture`)?.focus();
 });
 run();
