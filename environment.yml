@@ -26,6 +26,7 @@ dependencies:
   - protobuf
   # data, scores and sweeps
   - cairosvg>=2.7
+  - cyclopts>=5
   - filelock
   - nltk
   - openpyxl

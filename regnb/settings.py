@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, ValidationError, ValidationInfo
+from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, ValidationError, ValidationInfo, model_validator
 from pydantic.dataclasses import dataclass
 
 from regnb.errors import RegnbError
@@ -47,16 +47,44 @@ Model = Annotated[Any, AfterValidator(_checked)]
 
 @dataclass(frozen=True, kw_only=True, config=ConfigDict(allow_inf_nan=False))
 class Settings:
-    """The defaults run on a laptop's CPU. A speaker, describer, listener or judge is a name, a folder or an object."""
+    """The defaults run on a laptop's CPU. In Python, a speaker, describer, listener or judge may also be an object.
+
+    Args:
+        held_out: The sets to score, which training and support examples leave alone. Empty for all.
+        mentions: How many targets to score, evenly spread. 0 for all.
+        speaker: A chat model with vision, by hub name or folder, or openai:MODEL.
+        speaker_adapter: A folder, `none`, `train`, or `auto` for the shipped one. `unseen` is the shipped one if it
+            never saw the held-out sets, and else `train`.
+        speaker_recipe: Other fields of `Recipe`, for training.
+        speaker_precision: The speaker's, if it is not `precision`.
+        training_mentions: How many the speaker trains on. 0 for all.
+        shots: How many solved examples the speaker is shown, in place of an adapter.
+        length_penalty: 0 ranks beams by probability, and 1 by probability per token.
+        describer: A text model, by hub name or folder, or openai:MODEL, or `none`.
+        describer_adapter: As for the speaker.
+        describe: Which candidates the describer spells out. The rest are heard as they stand.
+        listener: A dual encoder, by hub name or folder, or open_clip:ARCHITECTURE/TAG.
+        weight: Of TIM, against ITM.
+        partner_speaker: The partner's own. Left empty, it is `speaker` if that was changed.
+        experience: Earlier games for the partner to learn from.
+        weights: A folder of the partner's weights, in the place of the shipped ones.
+        judge: following, describing, bare, none, a listener's model, openai:MODEL or module:object.
+        judge_describer: A describer to put before the judge's listener.
+        service_url: The address for every openai:MODEL. Empty for `OPENAI_BASE_URL`, or else OpenAI's own.
+        service_options: What goes into every request to a service, as a mapping or as JSON.
+        service_budget: How many tokens one stage may send for one system and fold.
+        window: How many earlier messages the models see.
+        training_window: The window that adapters are trained with, if it is not `window`.
+        allow_seen: Score models on dialogues that they learned from.
+        device: auto, cpu, mps, cuda or cuda:N.
+        unit: What the intervals count.
+    """
 
     held_out: str | tuple[str, ...] = ""
-    """The sets to score, which training and support examples leave alone. Empty for all."""
     mentions: Count = 0
-    """How many targets to score. 0 for all."""
 
     speaker: Model = "HuggingFaceTB/SmolVLM-256M-Instruct"
     speaker_adapter: str | Path = "unseen"
-    """`unseen` is the shipped adapter if it never saw the held-out sets, and else `train`."""
     speaker_epochs: Positive = 1
     speaker_rate: Rate = 1e-3
     speaker_recipe: dict[str, Any] = field(default_factory=dict)
@@ -71,42 +99,43 @@ class Settings:
     describer_epochs: Positive = 1
     describer_rate: Rate = 1e-3
     describe: Literal["all", "pronouns"] = "all"
-    """Which candidates the describer spells out. The rest are heard as they stand."""
     listener: Model = "google/siglip-base-patch16-224"
     weight: Annotated[float, Field(ge=0, le=1)] = 2 / 3
 
     partner_speaker: str | Path = ""
-    """The partner's own. Left empty, it is `speaker` if that was changed, and else the partner's default."""
     experience: str | Path | tuple[str | Path, ...] = ""
-    """Earlier games for the partner to learn from."""
     weights: str | Path = ""
-    """A folder of the partner's weights, in the place of the shipped ones."""
 
     judge: Model = "following"
     judge_describer: str | Path = ""
 
     service_url: str = ""
-    """The address for every `openai:MODEL`. Empty for `OPENAI_BASE_URL`, or else OpenAI's own."""
     service_options: str | dict[str, Any] = ""
-    """What goes into every request to a service, as a mapping or as JSON."""
     service_budget: Count = 5_000_000
-    """How many tokens one stage may send for one system and fold."""
 
     window: Count = 7
     training_window: Count | None = None
-    """The window that adapters are trained with, if it is not `window`."""
     seed: Count = 0
     allow_seen: bool = False
     device: str = "auto"
     precision: Precision = "auto"
     unit: Literal["dialogue", "mention"] = "dialogue"
 
+    @model_validator(mode="wrap")
+    @classmethod
+    def _name_a_mistake(cls, values: Any, check: Any) -> Any:
+        try:
+            return check(values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise RegnbError(f"{first['loc'][0]} is {first['input']!r}: {first['msg']}.") from error
+
 
 NAMES = [setting.name for setting in fields(Settings)]
 # The settings that matter only where a model of that role runs.
 ROLES = {
-    "speaker": ("speaker", "speaker_adapter", "shots", "beam_width"),
-    "describer": ("describer", "describer_adapter", "describe", "weight"),
+    "speaker": (*(name for name in NAMES if name.startswith("speaker")), "shots", "beam_width", "length_penalty"),
+    "describer": (*(name for name in NAMES if name.startswith("describe")), "weight"),
     "listener": ("listener",),
     "partner": ("partner_speaker", "experience", "weights"),
 }
@@ -132,11 +161,7 @@ def changed(settings: Settings, **changes: Any) -> Settings:
     """Other settings, checked. A misspelt or ill-typed one is named."""
     if unknown := [name for name in changes if name not in NAMES]:
         raise RegnbError(f"There is no setting {unknown[0]!r}. {suggestion(unknown[0], NAMES)}")
-    try:
-        return replace(settings, **changes)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise RegnbError(f"{first['loc'][0]} is {first['input']!r}: {first['msg']}.") from error
+    return replace(settings, **changes)
 
 
 def used(settings: Settings, roles: Iterable[str]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import pandas as pd
 import pytest
 
 import regnb
-from regnb.cli import main
+from regnb.cli import app, main
 from regnb.method.listener.local import LISTENER
 
 
@@ -105,3 +106,26 @@ def test_train(report, tiny_speaker, tmp_path):
     options = ["--model", tiny_speaker, "--output", tmp_path / "mine", "--held-out", "houses", "--rank", 2]
     assert report("train", "speaker", "sample", *options)["mentions"] == 6
     assert json.loads((tmp_path / "mine/adapter_config.json").read_text())["r"] == 2
+
+
+def test_every_setting_is_a_flag_of_compare_and_text_stays_as_typed():
+    flags = ["--held-out", "007", "--judge", "none", "--speaker-adapter", "none", "--length-penalty", "-1"]
+    _, bound, _ = app.parse_args(["compare", "partner", *flags, "--describer", "none"], exit_on_error=False)
+    typed = {"held_out": "007", "judge": "none", "speaker_adapter": "none", "length_penalty": -1, "describer": "none"}
+    assert bound.arguments["settings"] == regnb.Settings(**typed)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("compare always-it --wieght 1", "--weight"),
+        ("compare always-it --beam-width 0", "beam.width"),
+        ("compare", "SYSTEMS"),
+        ("chek sample", "check"),
+        ("train speaker sample --output mine --rank 0", "rank is 0"),
+    ],
+)
+def test_a_wrong_command_line_gets_a_short_message(words, message, capsys):
+    assert main(words.split()) > 0
+    error = capsys.readouterr().err
+    assert re.search(message, error) and error.count("\n") == 1

@@ -14,8 +14,7 @@ from textwrap import dedent
 import papermill
 import pytest
 
-from regnb.cli import build_parser, main
-from regnb.cli.play import with_step
+from regnb.cli import app, main
 from regnb.corpus import SAMPLE, is_bare
 from regnb.runs import NOTEBOOKS, RESULTS
 from regnb.runs.parameters import refuse_unknown
@@ -83,7 +82,7 @@ def test_commands_have_only_flags_parameters_and_targets_that_exist(page):
     lines = "".join(blocks(page, "sh")).replace("\\\n", " ").replace("&&", "\n").splitlines()
     for program, *words in filter(None, (shlex.split(line, comments=True) for line in lines)):
         if program == "regnb":
-            build_parser().parse_args(with_step(words))
+            app.parse_args([word for word in words if word != "--json"], exit_on_error=False)
         elif program == "papermill":
             declared = papermill.inspect_notebook(NOTEBOOKS / Path(words[0]).name)
             refuse_unknown([words[n + 1] for n, word in enumerate(words) if word in ("-p", "-r")], list(declared))

@@ -1,22 +1,35 @@
-"""The `regnb` command: it parses arguments, calls the library and prints."""
+"""The `regnb` command. Each function here is a command, and cyclopts makes its flags from the signature."""
 
-import argparse
 import json
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
+
+from cyclopts import App, CycloptsError, Parameter
 
 from regnb.cli import corpora, experiments, games, play, reading, scores, study
 from regnb.cli.parsing import Report
 from regnb.errors import RegnbError
 from regnb.progress import report_progress
 
-
-def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="regnb", description="Referring expression generation in dialogue.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (scores, games, reading, play, corpora, experiments, study):
-        module.add_commands(commands)
-    return parser
+app = App(
+    name="regnb",
+    help="Referring expression generation in dialogue.",
+    help_epilogue="With --json, a command prints only JSON on standard output.",
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+)
+app.command(App(name="play", default_command=play.play))
+app.command(App(name="study", help="Run a human evaluation."))
+for parent, commands in [
+    (app, [scores.compare, scores.mentions, scores.score, games.games, reading.read]),
+    (app, [corpora.check, corpora.fetch, corpora.mark, experiments.train, experiments.notebooks, experiments.sweep]),
+    (app["play"], [play.export, play.withdraw, play.links]),
+    (app["study"], [study.build, study.serve, study.links, study.limesurvey, study.export, study.withdraw]),
+]:
+    for command in commands:
+        parent.command(command)
 
 
 def readable(report: Report) -> str:
@@ -31,15 +44,17 @@ def readable(report: Report) -> str:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(play.with_step(sys.argv[1:] if arguments is None else arguments))
+    words = sys.argv[1:] if arguments is None else arguments
+    as_json = "--json" in words
     report_progress()
     try:
-        report = args.run(args)
-    except RegnbError as error:
+        with redirect_stdout(sys.stderr if as_json else sys.stdout):  # where tables and users' own prints go
+            report = app([word for word in words if word != "--json"], exit_on_error=False, print_error=False)
+    except (RegnbError, CycloptsError) as error:
         print(f"regnb: {error}", file=sys.stderr)
-        return 1
-    if args.json:
+        return 1 if isinstance(error, RegnbError) else 2
+    if as_json:
         print(json.dumps(report))
     elif isinstance(report, dict):  # a command that reports a table has printed it
         print(readable(report))
-    return 1 if "failed" in report and report["failed"] else 0
+    return 1 if isinstance(report, dict) and report.get("failed") else 0

@@ -1,50 +1,53 @@
-"""What the commands share."""
+"""The flags that several commands share."""
 
-import argparse
-from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from typing import Annotated, Any
 
-from regnb.settings import NAMES, Settings
+from cyclopts import Parameter
+
+from regnb.settings import Settings
 
 Report = dict[str, Any]
 
-CORPUS = "agos, photobook, sample or the path of a table"
-PARTNER = ("speaker", "listener", "experience", "weights")
-READER = "openai:MODEL, or a new folder to write the questions to, for a blind read that gives found_and_fine"
-HELP = {
-    "speaker": f"a chat model with vision, or openai:MODEL (default: {Settings.speaker}; the partner has its own)",
-    "experience": "earlier games or marked dialogues, for the partner to learn from",
-    "weights": "a folder from `regnb train partner`",
-}
+SEVERAL = Parameter(consume_multiple=True, allow_repeating=True, show_default=False)
+AS_FLAGS = Parameter(name="*", group="Settings")
+
+CorpusName = Annotated[str, Parameter(help="agos, photobook, sample or the path of a table.")]
+Pictures = Annotated[str | None, Parameter(help="The folder of pictures, if it is not `pictures` beside the table.")]
+Reader = Annotated[str | None, Parameter(help="For a blind read: openai:MODEL, or a new folder for the questions.")]
+Experience = Annotated[tuple[str, ...], SEVERAL, Parameter(help="Games or marked tables that the partner knows.")]
+Host = Annotated[str, Parameter(help="By default, only this machine can reach it.")]
+Address = Annotated[str | None, Parameter(help="The URL at which participants reach it.")]
+Names = Annotated[list[str], Parameter(help="One for each person, of letters, digits and _.@+-")]
+Reference = Annotated[str, Parameter(help="The one that they were shown, or their `participant` in the export.")]
 
 
-def add_settings(sub: argparse.ArgumentParser, *names: str) -> None:
-    for name in names:
-        sub.add_argument(f"--{name.replace('_', '-')}", help=HELP.get(name, f"default: {getattr(Settings, name)!r}"))
+@dataclass(frozen=True)
+class PlayerFlags:
+    """The settings that players use.
+
+    Args:
+        speaker: The partner's: a chat model with vision, or openai:MODEL.
+        listener: The partner's.
+        weights: A folder from `regnb train partner`.
+        device: auto, cpu, mps, cuda or cuda:N.
+        service_url: The address for every openai:MODEL.
+        service_options: A JSON object that goes into every request.
+        service_budget: How many tokens a player may use.
+    """
+
+    speaker: str | None = None
+    listener: str | None = None
+    weights: str | None = None
+    seed: int | None = None
+    device: str | None = None
+    service_url: str | None = None
+    service_options: str | None = None
+    service_budget: int | None = None
+
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
 
 
-def given_settings(args: argparse.Namespace) -> dict[str, Any]:
-    """A speaker that the user names is the partner's too, even if it is the others' default."""
-    given = {name: value for name, value in vars(args).items() if name in NAMES and value is not None}
-    return given | ({"partner_speaker": given["speaker"]} if given.get("speaker", "partner") != "partner" else {})
-
-
-def command(
-    commands: Any,
-    run: Callable[[argparse.Namespace], Any],
-    summary: str,
-    *,
-    pictures: bool = False,
-    precision: str = "",
-    under: str = "",
-) -> argparse.ArgumentParser:
-    """Add the command that has `run`'s name. One that is given a default `precision` runs models."""
-    sub = commands.add_parser(under + run.__name__, help=summary, description=summary, allow_abbrev=False)
-    sub.set_defaults(run=run)
-    sub.add_argument("--json", action="store_true", help="print only JSON on standard output")
-    if pictures:
-        sub.add_argument("--pictures", metavar="DIR", help="default: the folder `pictures` beside the table")
-    if precision:
-        sub.add_argument("--device", default=Settings.device, help="auto, cpu, mps, cuda or cuda:N")
-        sub.add_argument("--precision", default=precision, help="auto, float32, bfloat16 or nf4 (default: %(default)s)")
-    return sub
+Players = Annotated[PlayerFlags, AS_FLAGS]
+AllSettings = Annotated[Settings, AS_FLAGS]

@@ -1,18 +1,18 @@
 """`regnb read`, and the tables that it prints as `compare` and `games` do."""
 
-import argparse
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from regnb.cli.parsing import Report, command
+from regnb.cli.parsing import Report
 from regnb.settings import is_served
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def read(args: argparse.Namespace) -> list[Report]:
+def read(folder: Path, /) -> list[Report]:
+    """Score the answers to a blind read that --reader wrote to a folder."""
     from regnb.evaluation.reader.folder import read_answers
     from regnb.games import by_round
     from regnb.metrics.comparison import comparison
@@ -20,14 +20,13 @@ def read(args: argparse.Namespace) -> list[Report]:
     from regnb.records.sheets import csv_bytes
     from regnb.records.tables import results_bytes
 
-    folder = args.folder.expanduser()
+    folder = folder.expanduser()
     answers = read_answers(folder)
     games = "director" in answers
     table = by_round(answers) if games else comparison(answers, baseline=answers["system"][0]).reset_index()
     Folder(folder).write({"read.jsonl": results_bytes(answers, "regnb read", None), "table.csv": csv_bytes(table)})
-    if not args.json:
-        print_rounds(table) if games else print_systems(table.set_index("system"))
-        print(f"\nThe answers and the intervals are in {folder}.")
+    print_rounds(table) if games else print_systems(table.set_index("system"))
+    print(f"\nThe answers and the intervals are in {folder}.")
     return json.loads(table.to_json(orient="records"))
 
 
@@ -48,8 +47,3 @@ def print_reader(reader: str | None) -> None:
         print("The columns read_found, untrue and found_and_fine are model-labelled.")
     elif reader:
         print(f"Give each part of {reader} to another reader, and then run: regnb read {reader}")
-
-
-def add_commands(commands: Any) -> None:
-    sub = command(commands, read, "Score the answers to a blind read that --reader wrote to a folder.")
-    sub.add_argument("folder", type=Path)

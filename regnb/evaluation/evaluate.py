@@ -21,6 +21,7 @@ from regnb.evaluation.systems import Entrant, System
 from regnb.evaluation.systems.named import systems_of
 from regnb.method.listener import weights_of
 from regnb.method.pipeline import describe
+from regnb.metrics.comparison import check_baseline
 from regnb.records.arguments import as_mentions
 from regnb.records.cache import digest
 from regnb.settings import Settings, changed, is_own, stored, used
@@ -38,6 +39,7 @@ def evaluate(
     guide: bool = False,
     against: Literal["expression", "description"] = "expression",
     reader: str | Path | None = None,
+    baseline: str | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """A row of scores for each system and mention. All systems are scored on the same mentions.
@@ -46,7 +48,7 @@ def evaluate(
     whose `held_out` and `mentions` say what to score; `targets` replaces the corpus's. A missing, doubled or unknown
     mention is refused, unless `common` asks for the part that all systems cover. `players` adds the row `human`, and
     `guide` the scores of the guide's own describer and listener. `reader` is `openai:MODEL` or a folder,
-    for a blind read.
+    for a blind read. A `baseline` that is not among the systems is refused before any of them runs.
     """
     corpus = load_corpus(corpus)
     chosen = changed(Settings(), **settings, judge=Settings.judge if judge is None else judge)
@@ -64,6 +66,7 @@ def evaluate(
         field = systems_of(["human"], chosen, corpus) | field
     if not field:
         raise RegnbError("There is no system to evaluate.")
+    check_baseline(baseline, list(field))
 
     def scored(mentions: Sequence[Mention]) -> Iterator[pd.DataFrame]:
         fold = for_fold(chosen, mentions)

@@ -14,7 +14,7 @@ logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
 class Recipe:
     """The settings of one LoRA training."""
 
-    rate: float
+    rate: float = Settings.speaker_rate
     epochs: int = 1
     batch_size: int = 4
     accumulation: int = 1

@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import re
-from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -101,7 +100,7 @@ def test_any_table(write_corpus, suffix):
         with TemporaryDirectory() as folder:
             save([*sound, *odd], path := Path(folder, f"chat{suffix}"))
             try:
-                counts = check(Namespace(corpus=path, pictures=pictures))
+                counts = check(path, pictures=pictures)
             except regnb.RegnbError as error:
                 assert "row " in str(error)
                 outcomes.add("refused")
