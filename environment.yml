@@ -26,7 +26,7 @@ dependencies:
   - protobuf
   # data, scores and sweeps
   - cairosvg>=2.7
-  - cyclopts>=5
+  - cyclopts>=4.25
   - filelock
   - nltk
   - openpyxl

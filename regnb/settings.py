@@ -110,7 +110,7 @@ class Settings:
     judge_describer: str | Path = ""
 
     service_url: str = ""
-    service_options: str | dict[str, Any] = ""
+    service_options: Any = ""
     service_budget: Count = 5_000_000
 
     window: Count = 7
@@ -202,7 +202,7 @@ def service_of(settings: Settings, name: str) -> dict[str, Any]:
     model, address = served_at(name)
     options, mapping = settings.service_options or {}, TypeAdapter(dict[str, Any])
     try:
-        options = mapping.validate_json(options) if isinstance(options, str) else options
+        options = mapping.validate_json(options) if isinstance(options, str) else mapping.validate_python(options)
     except ValidationError:
         raise RegnbError('service_options must be a JSON object, such as {"reasoning_effort": "low"}.') from None
     address = address or settings.service_url or None

@@ -1,5 +1,6 @@
 import ast
 import json
+import re
 import subprocess
 import sys
 from importlib import import_module
@@ -67,7 +68,9 @@ except regnb.RegnbError as error:
     assert "[openai]" in subprocess.check_output([sys.executable, "-c", code], text=True)
 
 
-def test_every_public_name_exists():
+def test_every_public_name_exists_and_is_in_the_manual():
+    manual = (PACKAGE.parent / "book/manual/api.md").read_text(encoding="utf-8")
+    assert [name for name in regnb.__all__ if not re.search(rf"`(regnb\.)?{name}\b", manual)] == []
     assert [getattr(regnb, name).__name__ for name in regnb.__all__] == regnb.__all__
 
 
