@@ -42,7 +42,10 @@ def _checked(model: Any, setting: ValidationInfo) -> Any:
     return with_method(model, METHODS[str(setting.field_name)]) if is_own(model) else model
 
 
+# As flags, these take one word. In Python they take more.
 Model = Annotated[Any, AfterValidator(_checked)]
+Sets = Annotated[Any, AfterValidator(TypeAdapter(str | tuple[str, ...]).validate_python)]
+Tables = Annotated[Any, AfterValidator(TypeAdapter(str | Path | tuple[str | Path, ...]).validate_python)]
 
 
 @dataclass(frozen=True, kw_only=True, config=ConfigDict(allow_inf_nan=False))
@@ -80,7 +83,7 @@ class Settings:
         unit: What the intervals count.
     """
 
-    held_out: str | tuple[str, ...] = ""
+    held_out: Sets = ""
     mentions: Count = 0
 
     speaker: Model = "HuggingFaceTB/SmolVLM-256M-Instruct"
@@ -103,7 +106,7 @@ class Settings:
     weight: Annotated[float, Field(ge=0, le=1)] = 2 / 3
 
     partner_speaker: str | Path = ""
-    experience: str | Path | tuple[str | Path, ...] = ""
+    experience: Tables = ""
     weights: str | Path = ""
 
     judge: Model = "following"
