@@ -11,7 +11,7 @@ photobook: {notebook: 01-data, parameters: {photobook_items: 240}, keep: [words.
 tuning: {command: [regnb, sweep, book/tuning.yml], keep: [../../tuning/summary.jsonl]}
 pipeline-sample:
   notebook: 02-pipeline
-  parameters: {judge: following-2}
+  parameters: {judge: following-2, systems: partner}
   weights: [speaker, describer, partner]
 
 # The chapters on the paper use a small speaker that is trained without the held-out set, and never the shipped one.
@@ -23,12 +23,10 @@ pipeline-dogs:
     corpus: agos
     held_out: dogs
   weights: [describer, judge]
-  keep: &steps [candidates.jsonl, choices.jsonl, human.jsonl, summary.jsonl]
 pipeline-cars:
   notebook: 02-pipeline
   parameters: {<<: *paper, judge: describing, corpus: agos, held_out: cars, describer_adapter: train}
   weights: [judge]
-  keep: *steps
 describer: {notebook: 03-describer, weights: [describer]}
 in-context: {notebook: 04-in-context, parameters: {speaker: *small}, weights: [describer, judge]}
 fine-tuning:
