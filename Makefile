@@ -68,3 +68,4 @@ regnb/adapters/%: | $(INSTALLED)
 
 results: | adapters
 	$(BIN)/python scripts/record.py
+	$(BIN)/python book/headline.py

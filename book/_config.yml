@@ -10,6 +10,7 @@ html:
 sphinx:
   local_extensions:
     chapters: .
+    headline: .
   config:
     templates_path: [_templates]
     html_title: regnb

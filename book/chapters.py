@@ -1,4 +1,4 @@
-"""A Sphinx extension that fills in the front page's table, and readies papermill's executed notebooks for reading."""
+"""A Sphinx extension that readies papermill's executed notebooks for reading."""
 
 import hashlib
 import json
@@ -6,47 +6,10 @@ import re
 import shutil
 from pathlib import Path
 
-import regnb
-from regnb.runs import NOTEBOOKS, RESULTS
+from regnb.runs import NOTEBOOKS
 
 TABLES = Path(__file__).parent / "_build" / "tables"
 OWN_PAGE = re.compile(r"(\]\([\w./-]+)\.(?:ipynb|md)(?=[#)])")
-HEADLINE = {
-    "human": "The players",
-    "partner": "Our `partner`",
-    "rerank": "The paper's Rerank, our small models",
-    "released-rerank": "The paper's Rerank, its 80B model",
-}
-
-
-def headline(corpus, folder):
-    scores = regnb.comparison(regnb.read_results(RESULTS / folder / "scores.jsonl"))
-    answers = regnb.read_results(RESULTS / "blind-read/answers.jsonl").query("corpus == @corpus")
-    fine = (answers["correct"] * (answers["wording"] == "fine")).groupby(answers["system"]).mean().map("{:.2f}".format)
-    return "\n".join(
-        f"| {HEADLINE[row.Index]} | {row.judge_accuracy:.2f} | {fine.get(row.Index, 'not read')} | {row.words:.1f} |"
-        for row in scores.reindex(HEADLINE).dropna(subset="n").itertuples()
-    )
-
-
-def games():
-    """The first round, and the last that was read blind."""
-    trials = regnb.read_results(RESULTS / "games/trials.jsonl")
-    scores = trials.groupby(["director", "round"])[["accuracy", "words"]].mean()
-    answers = regnb.read_results(RESULTS / "blind-games/answers.jsonl")
-    fine = (answers["found"] & (answers["wording"] == "fine")).groupby([answers["director"], answers["round"]]).mean()
-    names = {"recorded": "People", "partner": HEADLINE["partner"]}
-    return "\n".join(
-        f"| {names[row.Index[0]]} | {row.Index[1]} | {row.accuracy:.2f} | {row.fine:.2f} | {row.words:.1f} |"
-        for row in scores.join(fine.rename("fine"), how="inner").itertuples()
-    )
-
-
-def fill_headline(app, name, source):
-    if name == "intro":
-        source[0] = source[0].replace("| GAMES |", games())
-        source[0] = source[0].replace("| DOGS |", headline("agos", "leaderboard-dogs"))
-        source[0] = source[0].replace("| PHOTOBOOK |", headline("photobook", "leaderboard-photobook"))
 
 
 def ready_notebook(app, name, source):
@@ -96,7 +59,6 @@ def sources():
 
 
 def setup(app):
-    app.connect("source-read", fill_headline)
     app.connect("source-read", ready_notebook)
     app.connect("html-page-context", drop_cdn_scripts, priority=900)
     app.connect("build-finished", add_downloads)
