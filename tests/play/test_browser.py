@@ -134,7 +134,7 @@ def test_a_short_phone_a_failure_thoughts_a_second_tab_and_the_terminal(open_pag
         page.get_by_role("button", name="Skip").tap()
         say("red")
         page.get_by_role("switch").check()
-        expect(page.locator("#lines .thought")).to_contain_text("Its chance for it")
+        expect(page.locator("#lines .thought")).to_contain_text("Its chance: ")
         page.get_by_role("button", name="Enlarge picture 2").tap()
         page.locator("dialog img").tap()
         page.wait_for_selector(TURN)
@@ -183,7 +183,7 @@ def test_words_stay_with_their_trial_and_nobody_plays_blind(browser, bench, tmp_
         page.keyboard.type("12")
         expect(page.locator(".picture").last).to_be_focused()
         for card in page.locator(".card").all():
-            zoom, *marks = (card.locator(part).bounding_box() for part in (".zoom", ".number", ".tag"))
+            zoom, *marks = (card.locator(part).bounding_box() for part in (".zoom", ".number", ".tag", "img"))
             assert not any(overlap(zoom, mark) for mark in marks)
 
         box.press("Enter")

@@ -20,7 +20,7 @@ HOSTILE = "=1+1 <b>red</b> [x](secret-blue) $y$"
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file() and "-shm" not in path.name}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
 def test_the_export_is_that_of_regnb_games_with_times_and_pseudonyms(host, capsys):

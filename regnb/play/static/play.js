@@ -71,7 +71,7 @@ function append(line) {
   if (speaker) paragraph.prepend(Object.assign(document.createElement("span"), { textContent: speaker }));
   if (line.meant) paragraph.prepend(Object.assign(new Image(), { src: state.pictures[line.meant - 1], alt: "" }));
   if (line.meant && line.chances) {
-    const textContent = `Its chance for it: ${percent(line.chances[line.meant] ?? 0)}`;
+    const textContent = `Its chance: ${percent(line.chances[line.meant] ?? 0)}`;
     paragraph.append(Object.assign(document.createElement("small"), { className: "thought", textContent }));
   }
   lines.append(paragraph);
