@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Literal
 
 import jinja2
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from regnb.corpus import Picture
-from regnb.corpus.files import read_json
 from regnb.errors import RegnbError
 from regnb.games.game import SIDES, Board
-from regnb.pages.visits import INSTRUCTIONS, default_texts
+from regnb.pages.visits import INSTRUCTIONS, default_texts, read_versioned
 from regnb.pages.visits.privacy import keep_private
 from regnb.records.atomic import Private, write_files
 
@@ -99,13 +98,7 @@ def read_plan(folder: str | Path, given: Sequence[Board] = ()) -> Plan:
     path = Path(folder).expanduser() / PLAN
     if not path.is_file():
         raise RegnbError(f"{path.parent} holds no games of `regnb play`. Give the folder that was its --output.")
-    try:
-        stored = read_json(path)
-        if stored["version"] > VERSION:
-            raise RegnbError(f"{path} has format version {stored['version']}. Upgrade regnb to read it.")
-        plan = Plan.model_validate(stored | {"folder": path.parent})
-    except (KeyError, TypeError, ValidationError) as error:
-        raise RegnbError(f"{path} is damaged. Restore it from a copy.") from error
+    plan = read_versioned(path, Plan, VERSION, folder=path.parent)
     if plan.version < VERSION:
         from regnb.play.upgrade import upgrade
 

@@ -37,9 +37,7 @@ def read_source(photos: str, pictures: str | None, size: int | None) -> tuple[li
 
 def deal(heap: Sequence[Picture], size: int, embed: Callable[[Sequence[Picture]], np.ndarray]) -> list[Board]:
     """The most alike pictures make the first board, and so on. Copies, and the few that are left, stay out."""
-    for picture in heap:
-        picture.verify()
-    distinct = sorted({picture.digest(): picture for picture in reversed(heap)}.values(), key=heap.index)
+    distinct = sorted({picture.appearance(): picture for picture in reversed(heap)}.values(), key=heap.index)
     if len(distinct) < 2:
         raise RegnbError("The pictures are all copies of one, so no words could tell them apart.")
     groups = _groups(unit(embed(distinct)), size) if len(distinct) > size else [range(len(distinct))]

@@ -1,17 +1,16 @@
 """A built study on disk, and the templates that show it."""
 
-import json
 import math
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from IPython.display import HTML
-from pydantic import ValidationError
 
 from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
 from regnb.pages import STYLE, data_address, templates_of
+from regnb.pages.visits import read_versioned
 from regnb.study.plan import VERSION, WORDING_PROMPT, WORDINGS, Plan
 
 STATIC = Path(__file__).parent / "static"
@@ -31,7 +30,9 @@ class Study:
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder).expanduser()
-        self.plan = _read_plan(self.folder / PLAN)
+        if not (self.folder / PLAN).is_file():
+            raise RegnbError(f"{self.folder} holds no study. Make one with `regnb study build`.")
+        self.plan = read_versioned(self.folder / PLAN, Plan, VERSION)
         self.questionnaires = {questionnaire.code: questionnaire for questionnaire in self.plan.questionnaires}
 
     def overview(self) -> pd.DataFrame:
@@ -55,15 +56,3 @@ class Study:
         style = read_text(STYLE) + read_text(STATIC / "study.css")
         text = {"lines": chosen.lines, "unread": chosen.unread(step - 1)}
         return HTML(render("preview.html", step=shown, pictures=pictures, style=style, **text))
-
-
-def _read_plan(path: Path) -> Plan:
-    if not path.is_file():
-        raise RegnbError(f"{path.parent} holds no study. Make one with `regnb study build`.")
-    try:
-        stored = json.loads(read_text(path))
-        if stored["version"] > VERSION:
-            raise RegnbError(f"{path} has format version {stored['version']}. Upgrade regnb to read it.")
-        return Plan.model_validate(stored)
-    except (json.JSONDecodeError, RecursionError, KeyError, TypeError, ValidationError) as error:
-        raise RegnbError(f"{path} is damaged, or is not a study. Restore it from a copy.") from error

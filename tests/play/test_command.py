@@ -22,7 +22,7 @@ def test_the_first_page_waits_for_no_slow_import():
 def test_like_pictures_share_a_board_and_copies_stay_out(tmp_path, warnings):
     colours = {f"{n}{hue}": np.roll([200, 9 * n, 0], place) for n in range(3) for place, hue in enumerate("rg")}
     for name, colour in (colours | {"odd": np.array([0, 0, 200]), "twin": colours["0r"]}).items():
-        Image.new("RGB", (9, 9), tuple(colour.tolist())).save(tmp_path / f"{name}.png")
+        Image.new("RGB", (9, 9), tuple(colour.tolist())).save(tmp_path / f"{name}.png", dpi=(len(name), 1))
     boards = deal(list(read_pictures(tmp_path).values()), 3, lambda heap: [p.open().getpixel((0, 0)) for p in heap])
     assert {" ".join(picture.id for picture in board.pictures) for board in boards} == {"0r 1r 2r", "0g 1g 2g"}
     assert warnings() == ["Left out, as copies or as too few for one more board: odd, twin."]

@@ -58,7 +58,7 @@ def test_a_study_without_answers_exports_an_empty_table(study):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [('"version":1', '"version":3', "Upgrade regnb"), ('"steps"', '"pages"', "damaged"), ("{", "", "damaged")],
+    [('"version":1', '"version":3', "Upgrade regnb"), ('"steps"', '"pages"', "damaged"), ("{", "", "not JSON")],
 )
 def test_a_newer_or_damaged_study(folder, old, new, message):
     (folder / "study.json").write_bytes((STORED / "study.json").read_bytes().replace(old.encode(), new.encode()))

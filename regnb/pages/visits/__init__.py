@@ -5,16 +5,19 @@ import re
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from regnb.corpus.files import read_text, read_yaml
+from regnb.corpus.files import read_json, read_text, read_yaml
 from regnb.errors import RegnbError, needs_extra
 
 SETTINGS, INSTRUCTIONS, CONSENT = "settings.yml", "instructions.md", "consent.md"
 PROLIFIC = "https://app.prolific.com/submissions/complete?cc={code}"
 UNFILLED = "[FILL IN"
+
+Model = TypeVar("Model", bound=BaseModel)
 
 logger = logging.getLogger("regnb")
 
@@ -45,6 +48,17 @@ class Texts:
         """The paragraphs of the consent that hold an e-mail address, or all of it if none does."""
         paragraphs = re.findall(r"(?s)<(?:p|li)>(?!\s*<p>)(.*?)(?:</p>|</li>|<[ou]l)", self.consent)
         return "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs if "@" in paragraph) or self.consent
+
+
+def read_versioned(path: Path, model: type[Model], version: int, **more: Any) -> Model:
+    """An app's plan, in any format up to `version`."""
+    try:
+        stored = read_json(path)
+        if stored["version"] > version:
+            raise RegnbError(f"{path} has format version {stored['version']}. Upgrade regnb to read it.")
+        return model.model_validate(stored | more)
+    except (KeyError, TypeError, ValidationError) as error:
+        raise RegnbError(f"{path} is damaged. Restore it from a copy.") from error
 
 
 def default_texts(defaults: Path) -> dict[str, str]:
