@@ -25,6 +25,7 @@ settings.load_profile("seeded")
 
 SMALL = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
 SLOW = {"browser", "site", "bench", "shared_cache", "execute", "tiny_speaker", "tiny_describer", "tiny_listener"}
+SLOW |= {"agos", "photobook", "has_mdc", "typeset"}
 
 
 def pytest_collection_modifyitems(items):

@@ -1,3 +1,5 @@
+import pytest
+
 import regnb
 from regnb.runs import RESULTS, recordings
 
@@ -7,6 +9,7 @@ def test_every_recording_is_listed_and_none_is_stale():
     assert recordings.stale() == [], "`make results` makes these again"
 
 
+@pytest.mark.slow
 def test_other_weights_make_a_recording_stale_and_all_that_read_it(tmp_path, monkeypatch):
     (results := tmp_path / "book" / "results").mkdir(parents=True)
     (weights := tmp_path / "adapters" / "mine").mkdir(parents=True)
