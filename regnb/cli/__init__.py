@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 
 from cyclopts import App, CycloptsError, Parameter
@@ -22,12 +22,13 @@ app = App(
 )
 app.command(App(name="play", default_command=play.play))
 app.command(App(name="study", help="Run a human evaluation."))
-for parent, commands in [
+COMMANDS: list[tuple[App, list[Callable[..., object]]]] = [
     (app, [scores.compare, scores.mentions, scores.score, games.games, reading.read]),
     (app, [corpora.check, corpora.fetch, corpora.mark, experiments.train, experiments.notebooks, experiments.sweep]),
     (app["play"], [play.export, play.withdraw, play.links]),
     (app["study"], [study.build, study.serve, study.links, study.limesurvey, study.export, study.withdraw]),
-]:
+]
+for parent, commands in COMMANDS:
     for command in commands:
         parent.command(command)
 
