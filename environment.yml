@@ -25,6 +25,7 @@ dependencies:
   - sentencepiece
   - protobuf
   # data, scores and sweeps
+  - cairo
   - cairosvg>=2.7
   - cyclopts>=4.25
   - filelock

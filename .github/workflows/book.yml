@@ -23,7 +23,7 @@ jobs:
             ~/.cache/huggingface
             ~/.cache/regnb/data
           key: downloads-${{ hashFiles('regnb/corpus/agos-sources.json', 'regnb/situated/minecraft/sources.json') }}
-      - run: sudo apt-get update -qq && sudo apt-get install -y -qq --no-install-recommends texlive-latex-recommended
+      - run: sudo apt-get update -qq && sudo apt-get install -y -qq --no-install-recommends libcairo2 texlive-latex-recommended
       - run: make lint
       - run: .venv/bin/regnb fetch agos && .venv/bin/regnb fetch mdc
       - run: make book test

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from PIL import Image, ImageCms
@@ -77,6 +80,21 @@ def test_svg_is_drawn_without_the_files_that_it_links(tmp_path):
     opened = read_pictures(tmp_path)["a"].open()
     assert opened.size == (768, 384)
     assert [opened.getpixel((x, 200)) for x in (200, 600)] == [(0, 0, 0), (255, 255, 255)]
+
+
+def test_only_svg_needs_cairo(tmp_path):
+    save(tmp_path / "a.png")
+    (tmp_path / "b.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 4"/>')
+    code = """
+import sys
+sys.modules["cairocffi"] = None
+from regnb import Picture
+print(Picture("a", "a.png").open().size)
+Picture("b", "b.svg").open()
+"""
+    run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    assert run.stdout == "(64, 32)\n"
+    assert "RegnbError: b.svg: cannot be read as a picture" in run.stderr and "cairo" in run.stderr.splitlines()[-1]
 
 
 def test_a_plain_copy_has_the_pixels_and_no_metadata(tmp_path):
