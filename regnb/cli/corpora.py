@@ -25,8 +25,7 @@ def fetch(corpus: Literal["agos", "photobook", "mdc"], /) -> Report:
     from regnb.situated.download import fetch_mdc
 
     fetchers: dict[str, Any] = {"agos": fetch_agos, "photobook": fetch_photobook, "mdc": fetch_mdc}
-    download = fetchers[corpus]()
-    return vars(download) | {"folder": str(download.folder)}
+    return fetchers[corpus]()
 
 
 def mark(

@@ -5,7 +5,6 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -128,20 +127,11 @@ SOURCES = Path(__file__).parent / "agos-sources.json"
 PHOTOBOOK_SOURCES = Path(__file__).parent / "photobook" / "sources.json"
 
 
-@dataclass
-class Download:
-    folder: Path
-    files: int
-    pictures: int
-    missing: dict[str, str] = field(default_factory=dict)
-    """Why each picture that could not be had is missing. The cause starts with "gone" or "try later"."""
-
-
-def fetch_agos() -> Download:
+def fetch_agos() -> dict[str, Any]:
     return _fetch_corpus("AGOS", json.loads(SOURCES.read_bytes()), agos_folder())
 
 
-def fetch_photobook() -> Download:
+def fetch_photobook() -> dict[str, Any]:
     listed = json.loads(PHOTOBOOK_SOURCES.read_bytes())
     logs = {f"{listed['logs_in']}/{name}": sha256 for name, sha256 in listed["logs"].items()}
     homes = (listed["url"], listed["files"]), (listed["chains_url"], listed["chains"]), (listed["url"], logs)
@@ -150,11 +140,15 @@ def fetch_photobook() -> Download:
     return _fetch_corpus("PhotoBook", {"files": files, "pictures": pictures}, photobook_folder())
 
 
-def _fetch_corpus(corpus: str, sources: dict[str, Any], folder: Path) -> Download:
-    """Get whatever is absent or damaged. Files are pinned by checksum; pictures belong to others and may be gone."""
+def _fetch_corpus(corpus: str, sources: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Get whatever is absent or damaged. Files are pinned by checksum; pictures belong to others and may be gone.
+
+    In the report, `missing` gives each lost picture's cause, which starts with "gone" or "try later".
+    """
     files = {name: Source(file["url"], folder / name, file["sha256"]) for name, file in sources["files"].items()}
     present = read_pictures(folder / "images") if (folder / "images").is_dir() else {}
     absent = {name: url for name, url in sources["pictures"].items() if name not in present}
     pictures = {name: Source(url, folder / "images" / f"{name}.jpg", None) for name, url in absent.items()}
     missing = fetch_all(f"Fetching {corpus}", files | pictures)
-    return Download(folder, len(files), len(sources["pictures"]) - len(missing), missing)
+    held = len(sources["pictures"]) - len(missing)
+    return {"folder": str(folder), "files": len(files), "pictures": held, "missing": missing}

@@ -1,11 +1,15 @@
 """Reading users' text and settings files, with errors that name the file and the row."""
 
 import json
+import lzma
 import os
 import re
+import tarfile
 import unicodedata
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +47,17 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         row = error.object.count(b"\n", 0, error.start) + 1
         raise RegnbError(f"{path}, row {row}: the text is not UTF-8. Save the file again as UTF-8.") from error
+
+
+def read_archive(path: Path, pattern: str) -> Iterator[tuple[str, bytes]]:
+    """The name and content of each file in a tar archive whose name matches."""
+    try:
+        with tarfile.open(path) as archive:
+            for member in archive:
+                if fnmatch(member.name, pattern) and (file := archive.extractfile(member)):
+                    yield member.name, file.read()
+    except (tarfile.TarError, lzma.LZMAError, zlib.error, EOFError, OSError) as error:
+        raise RegnbError(f"{path} cannot be read as an archive: {error}.") from error
 
 
 def read_json(path: Path) -> Any:

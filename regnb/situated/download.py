@@ -1,7 +1,6 @@
 """Downloading the Minecraft Dialogue Corpus from its authors' repository."""
 
 import json
-from dataclasses import dataclass
 from pathlib import Path
 
 from regnb.corpus.download import Source, fetch_all
@@ -10,13 +9,7 @@ from regnb.situated.minecraft import FILE, mdc_folder
 SOURCES = Path(__file__).parent / "minecraft" / "sources.json"
 
 
-@dataclass
-class Download:
-    folder: Path
-    files: int
-
-
-def fetch_mdc() -> Download:
+def fetch_mdc() -> dict[str, str | int]:
     """Get whichever logs are absent or damaged. They are pinned by commit and checksum."""
     sources, folder = json.loads(SOURCES.read_bytes()), mdc_folder()
     logs = {
@@ -24,4 +17,4 @@ def fetch_mdc() -> Download:
         for name, checksum in sources["logs"].items()
     }
     fetch_all("Fetching the Minecraft logs", logs)
-    return Download(folder, len(logs))
+    return {"folder": str(folder), "files": len(logs)}

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, pairwise, takewhile
+from itertools import accumulate, pairwise
 from operator import itemgetter
 
 from regnb.errors import RegnbError
@@ -52,12 +52,8 @@ class Episode:
     changes: tuple[Change, ...] = field(repr=False)
 
     def scene(self, time: float, field_of_view: float = FIELD_OF_VIEW) -> Scene:
-        things = [change.thing for change in self.latest(time).values() if change.thing]
-        return Scene(self.pose(time), things, field_of_view)
-
-    def latest(self, time: float) -> dict[str, Change]:
-        """Each object's last change up to `time`."""
-        return {change.id: change for change in takewhile(lambda change: change.time <= time, self.changes)}
+        latest = {change.id: change.thing for change in self.changes if change.time <= time}
+        return Scene(self.pose(time), [thing for thing in latest.values() if thing], field_of_view)
 
     def left_room(self, start: float, end: float) -> bool:
         """Whether the listener changed rooms between two times, even if they came back."""

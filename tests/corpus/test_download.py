@@ -74,7 +74,7 @@ def test_fetch_names_lost_pictures_and_resumes(site, tmp_path, capsys):
 
     asked.clear()
     (root / "gone").write_bytes((root / "husky").read_bytes())
-    assert list(download.fetch_agos().missing) == ["moved"]
+    assert list(download.fetch_agos()["missing"]) == ["moved"]
     assert asked == ["/gone", "/moved"]
 
     (tmp_path / "data/agos/game/log").write_text("mess")
@@ -101,13 +101,13 @@ def test_a_wrong_checksum_is_refused(site, tmp_path, capsys):
 
 def test_it_waits_as_long_as_it_is_told_and_tries_again(site, faults, waits, tmp_path):
     faults["/log"] = [(429, "7"), (503, "soon"), (200, None), (403, formatdate(time.time() + 290, usegmt=True))]
-    assert download.fetch_agos().pictures == 1 and (tmp_path / "data/agos/game/log").read_text() == "messages"
+    assert download.fetch_agos()["pictures"] == 1 and (tmp_path / "data/agos/game/log").read_text() == "messages"
     assert waits[:3] == [7, 2, 4] and 8 < waits[3] <= 290 and len(waits) == 4
 
 
 def test_it_tells_gone_from_try_later(site, faults, waits):
     faults["/husky"] = [(500, None)] * 5
-    verdicts = {name: cause.partition(":")[0] for name, cause in download.fetch_agos().missing.items()}
+    verdicts = {name: cause.partition(":")[0] for name, cause in download.fetch_agos()["missing"].items()}
     assert verdicts == {"gone": "gone", "moved": "gone", "husky": "try later"} and site[1].count("/gone") == 1
 
 

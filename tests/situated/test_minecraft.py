@@ -153,7 +153,7 @@ def site(tmp_path, monkeypatch):
 def test_fetch_gets_what_is_absent_or_damaged(site, tmp_path):
     with pytest.raises(RegnbError, match="Run `regnb fetch mdc`"):
         load_log("mdc")
-    assert download.fetch_mdc() == download.fetch_mdc() == download.Download(tmp_path / "data" / "mdc", 1)
+    assert download.fetch_mdc() == download.fetch_mdc() == {"folder": str(tmp_path / "data" / "mdc"), "files": 1}
     assert len(site[1]) == 1
 
     (mdc_folder() / "day" / NAME / FILE).write_text('{"WorldStates": [')

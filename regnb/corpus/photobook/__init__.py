@@ -1,10 +1,8 @@
 """PhotoBook (Haber et al. 2019), with the links of Takmaz et al. 2020: where its files are, and how it is split."""
 
-import tarfile
-from fnmatch import fnmatch
 from pathlib import Path
 
-from regnb.corpus.files import data_folder
+from regnb.corpus.files import data_folder, read_archive
 from regnb.errors import RegnbError
 
 LINKED = "chain-extraction/data/logs/gold_logs.dict"
@@ -37,13 +35,7 @@ def read_files(pattern: str, packed: str = ARCHIVE) -> dict[str, bytes]:
     folder = photobook_folder()
     found = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.glob(pattern)}
     if not found and (folder / packed).is_file():
-        try:
-            with tarfile.open(folder / packed, "r|xz") as archive:
-                for member in archive:
-                    if fnmatch(member.name, pattern) and (file := archive.extractfile(member)):
-                        found[member.name] = file.read()
-        except (tarfile.TarError, OSError) as error:
-            raise RegnbError(f"{folder / packed} is damaged: {error}.") from error
+        found = dict(read_archive(folder / packed, pattern))
     if not found:
         raise RegnbError(f"{folder / pattern} is missing. Run `regnb fetch photobook`, or set REGNB_DATA.")
     return dict(sorted(found.items()))

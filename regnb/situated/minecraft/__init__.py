@@ -1,9 +1,6 @@
 """The Minecraft Dialogue Corpus, with the referent links that it lacks derived from the Builder's actions."""
 
 import json
-import lzma
-import tarfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,7 +8,7 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from regnb.corpus.agos import agos_folder
+from regnb.corpus.files import data_folder, read_archive
 from regnb.errors import RegnbError
 from regnb.situated.log import FOLLOWER, GIVER, Change
 from regnb.situated.scene import Pose, Thing
@@ -76,7 +73,7 @@ class Game:
 
 
 def mdc_folder() -> Path:
-    return agos_folder().parent / "mdc"
+    return data_folder() / "mdc"
 
 
 def read_games() -> list[Game]:
@@ -95,13 +92,8 @@ def read_games() -> list[Game]:
 def log_files(folder: Path) -> Iterator[tuple[str, bytes]]:
     """Each log in the folder, whether fetched, in a clone of the authors' repository, or in an archive of it."""
     for archive in sorted(folder.glob("*.tar.*z")):
-        try:
-            with tarfile.open(archive, "r:*") as tar:
-                for member in tar:
-                    if member.name.endswith(FILE) and (file := tar.extractfile(member)):
-                        yield f"{archive}/{member.name}", file.read()
-        except (tarfile.TarError, lzma.LZMAError, zlib.error, EOFError, OSError) as error:
-            raise RegnbError(f"{archive} cannot be read as an archive: {error}.") from error
+        for name, content in read_archive(archive, f"*{FILE}"):
+            yield f"{archive}/{name}", content
     for path in sorted(folder.rglob(FILE)):
         yield path.as_posix(), path.read_bytes()
 
