@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -126,8 +126,8 @@ class Game:
         """What a side knows the picture with this id as."""
         return next((number for number, own in self.views[side].items() if own.id == picture), None)
 
-    def act(self, reply: Reply, seconds: float | None = None) -> Action:
-        """Take the turn of the side that is due, whose pick is one of its own numbers. A breach changes nothing."""
+    def move(self, reply: Reply) -> Action:
+        """What the side that is due does with this reply, whose pick is one of its own numbers. Nothing changes yet."""
         if not (side := self.turn):
             raise RegnbError("The game is over.")
         if not isinstance(reply.text, str) or len(reply.text) > MAX_CHARACTERS:
@@ -144,16 +144,11 @@ class Game:
             raise Breach("The matcher named no picture.")
         elif not self.may_ask:
             raise Breach(f"The matcher named no picture after {QUESTIONS} questions.")
-        self.actions.append(Action(self.place, side, text, pick, seconds=seconds))
-        return self.actions[-1]
+        return Action(self.place, side, text, pick)
 
-    def miss(self) -> None:
-        """End the trial after a `Breach`, with nothing picked."""
-        self.actions.append(Action(self.place, str(self.turn), pick=""))
-
-    def fail(self, cause: str) -> None:
-        """End the trial without a score, since the side that is due gave no reply."""
-        self.actions.append(Action(self.place, str(self.turn), failure=cause))
+    def failure(self, cause: str) -> Action:
+        """What ends the trial without a score, when the side that is due gave no reply."""
+        return Action(self.place, str(self.turn), failure=cause)
 
     def check_pictures(self) -> None:
         """Refuse to go on with a picture that is not the one that the game began with."""
@@ -189,11 +184,14 @@ class Seat:
                 self._player = self._new_player(pictures)
         return self._player
 
-    def reply(self) -> Reply:
-        """The player's turn, for `Game.act`."""
+    def move(self) -> Action:
+        """The player's turn. A breach of the rules ends the trial with nothing picked."""
         self.follow()
         self._answered = len(self._game.actions)
-        return self._ask(self._answered)
+        try:
+            return self._game.move(self._ask(self._answered))
+        except Breach:
+            return Action(self._game.place, self._side, pick="")
 
     def follow(self) -> None:
         """Tell the player the outcomes so far. One that joins a game under way first takes its turns again."""
@@ -201,8 +199,7 @@ class Seat:
         for place, action in enumerate(game.actions[self._followed :], self._followed):
             self._followed = place + 1
             if action.side == self._side and place != self._answered and not action.failure:
-                with suppress(Breach):
-                    self._ask(place)
+                self._ask(place)
             if action.ends_trial:
                 meant = game.number(self._side, game.trials[action.trial].target.id)
                 with _playing():

@@ -14,7 +14,7 @@ from regnb.errors import RegnbError
 from regnb.evaluation.reader import reader_of
 from regnb.evaluation.reader.questions import about_trials
 from regnb.games.boards import MAX_ROUNDS, Boards, load_boards
-from regnb.games.game import SIDES, Action, Board, Breach, Game, PlayerFailed, Seat
+from regnb.games.game import SIDES, Action, Board, Game, PlayerFailed, Seat
 from regnb.games.players import RECORDED, Entrant, entrant
 from regnb.games.record import FILES, report_files, trials_of
 from regnb.models.replies import Unanswered
@@ -150,11 +150,9 @@ def _play(game: Game, pair: Pair, key: str, advance: Any) -> None:
     seats = {side: Seat(game, side, player.on(game.board)) for side, player in zip(SIDES, pair, strict=True)}
     while side := game.turn:
         try:
-            game.act(seats[side].reply())
-        except Breach:
-            game.miss()
+            game.actions.append(seats[side].move())
         except (PlayerFailed, Unanswered) as error:
-            game.fail(f"{pair[SIDES.index(side)].name}: {error}")
+            game.actions.append(game.failure(f"{pair[SIDES.index(side)].name}: {error}"))
         advance(int(game.actions[-1].ends_trial))
     for seat in seats.values():
         with suppress(PlayerFailed):  # after the last outcome there is no trial left to lose

@@ -5,12 +5,12 @@ import logging
 import re
 import threading
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
-from typing import Protocol, TypeVar, runtime_checkable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from regnb.corpus import Reply
 from regnb.errors import RegnbError, cause_of
-from regnb.games.game import Action, Breach, Game, NewPlayer, Seat
+from regnb.games.game import Action, NewPlayer, Seat
 from regnb.play.store import Entry, Store
 
 MAX_CHARACTERS = 500
@@ -22,20 +22,7 @@ TURN_SECONDS = 60
 FIRST_MOVE, NEXT_MOVE = 15, 180
 STALE = "The game had moved on, perhaps in another tab, so that was not sent."
 
-Value = TypeVar("Value")
-
 logger = logging.getLogger("regnb")
-
-
-@runtime_checkable
-class Thinking(Protocol):
-    """A player whose thoughts can be shown, by its own numbers."""
-
-    @property
-    def chances(self) -> Mapping[str, float]: ...
-
-    @property
-    def names(self) -> Mapping[str, Sequence[str]]: ...
 
 
 class LiveGame:
@@ -111,17 +98,14 @@ class LiveGame:
                 return
             if self.failed:
                 self._unseat()
-            after = self._copy()
             if kind == "retry":
                 self._retried = True
-                return
-            if kind == "skip":
-                after.fail("The player failed, and the person skipped the picture.")
+            elif kind == "skip":
+                self._keep(self.game.failure("The player failed, and the person skipped the picture."))
             elif kind == "pick":
-                after.act(Reply(pick=text))
+                self._keep(self.game.move(Reply(pick=text)))
             else:
-                after.act(Reply(self._admitted(text)))
-            self._keep(after)
+                self._keep(self.game.move(Reply(self._admitted(text))))
 
     def start_turn(self) -> None:
         """The player's. It has a thread of its own, so one that hangs holds up no other game."""
@@ -143,34 +127,29 @@ class LiveGame:
                 self._raised, self._thinking_since = raised, None
 
     def _reply(self, seat: Seat) -> None:
-        after = self._copy()
-        try:
-            after.act(seat.reply())
-        except Breach:
-            after.miss()
-        chances = thinker.chances if self.director == self.person and (thinker := self._thinker(seat)) else {}
+        action = seat.move()
+        chances = self._thoughts(seat, "chances") if self.director == self.person else {}
         with self.lock:
             if seat is self._seat:
-                self.chances[len(self.game.actions)] = self._theirs(chances)
-                self._keep(after)
+                self.chances[len(self.game.actions)] = chances
+                self._keep(action)
 
     def _unseat(self) -> None:
         """Let the player go. If there is another turn, a new one is brought up to date for it."""
         self._seat = Seat(self.game, self.player, self._new_player)
         self._raised, self._thinking_since = False, None
 
-    def _thinker(self, seat: Seat) -> Thinking | None:
-        return seat.player if not self._store.plan.rules.participants and isinstance(seat.player, Thinking) else None
-
     def _note_names(self, seat: Seat) -> None:
         if seat is self._seat and not self.game.actions_in(self.game.place):
             seat.follow()
-            if thinker := self._thinker(seat):
-                self.names = self._theirs(copy.deepcopy(thinker.names))  # or the next description joins them
+            self.names = copy.deepcopy(self._thoughts(seat, "names"))  # or the next description joins them
 
-    def _theirs(self, by_number: Mapping[str, Value]) -> dict[str, Value]:
-        view = self.game.views[self.player]
-        return {str(self.game.number(self.person, view[n].id)): by_number[n] for n in view if n in by_number}
+    def _thoughts(self, seat: Seat, kind: str) -> dict[str, Any]:
+        """The player's `chances` or `names`, if it has both, by the person's numbers. Participants get none."""
+        if self._store.plan.rules.participants or not all(hasattr(seat.player, own) for own in ("chances", "names")):
+            return {}
+        thoughts, view = getattr(seat.player, kind), self.game.views[self.player]
+        return {str(self.game.number(self.person, view[n].id)): thoughts[n] for n in view if n in thoughts}
 
     def _moves(self) -> set[tuple[str, str, str | None]]:
         own = [(f"{self.number}.{n}", a) for n, a in enumerate(self.game.actions) if a.side == self.person]
@@ -185,21 +164,14 @@ class LiveGame:
         self._sent.append(now)
         return message
 
-    def _copy(self) -> Game:
-        """To act in, since the game itself goes on only when the action is on disk."""
-        game = copy.copy(self.game)
-        game.actions = list(game.actions)
-        return game
-
-    def _keep(self, after: Game) -> None:
-        """Store the last action of the copy, and take it."""
+    def _keep(self, action: Action) -> None:
+        """The game goes on only when the action is on disk."""
         now = self._store.clock()
         ends = [when + self.pause(a) for a, when in zip(self.game.actions, self._times, strict=True) if a.ends_trial]
-        seconds = round(max(0, now - [self.entry.started, *ends][-1]), 2)
-        after.actions[-1] = after.actions[-1]._replace(seconds=seconds)
-        self._store.add(self.entry, after, now)
+        action = action._replace(seconds=round(max(0, now - [self.entry.started, *ends][-1]), 2))
+        self._store.add(self.entry, self.game, action, now)
         self._times.append(now)
-        self.game.actions.append(after.actions[-1])
+        self.game.actions.append(action)
         self._retried = False
         if not self.game.turn:
             self._unseat()

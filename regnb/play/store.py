@@ -141,12 +141,13 @@ class Store(Visits[Sitting]):
         with self._transaction() as database:
             database.execute(update, _orders(game) | {"id": id})
 
-    def add(self, entry: Entry, game: Game, now: float) -> None:
-        """The game's last action."""
+    def add(self, entry: Entry, game: Game, action: Action, now: float) -> None:
+        """The game's next action."""
+        row = len(game.actions), *action, now, entry.id
+        finished = action.ends_trial and action.trial + 1 == len(game.trials)
         with self._transaction() as database:
-            row = len(game.actions) - 1, *game.actions[-1], now, entry.id
             database.execute("INSERT INTO actions SELECT id, ?, ?, ?, ?, ?, ?, ?, ? FROM games WHERE id = ?", row)
-            database.execute("UPDATE games SET latest = ?, finished = ? WHERE id = ?", [now, not game.turn, entry.id])
+            database.execute("UPDATE games SET latest = ?, finished = ? WHERE id = ?", [now, finished, entry.id])
 
     def rate(self, sitting: int, ratings: Mapping[str, int]) -> None:
         """Of two sets of ratings, the first stands."""

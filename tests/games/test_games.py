@@ -190,7 +190,7 @@ def test_a_player_that_joins_a_game_under_way_is_told_all_of_it(board, colours):
     first, second = (type("Own", (colours,), {"told": []}) for _ in range(2))
     seats = {"A": Seat(game, "A", first), "B": Seat(game, "B", colours)}
     while side := game.turn:
-        game.act(seats[side].reply())
+        game.actions.append(seats[side].move())
     seats["A"].follow(), Seat(game, "A", second).follow()
     assert first.told == second.told and [trial.director for trial in game.trials] == [*"AAAABBBB"]
 
@@ -268,7 +268,7 @@ def test_photobooks_boards(photobook):
 def test_a_greeting_is_not_the_pictures_expression(first, expression, board):
     game = Game(*load_boards(None, board), rounds=1)
     for reply in (Reply(first), Reply("Which?"), Reply("the dark one"), Reply(pick="1")):
-        game.act(reply)
+        game.actions.append(game.move(reply))
     trials = trials_of(game, "game1", {"A": "person", "B": "partner"})
     marked = [text for text in as_corpus(trials)["text"] if text.startswith("[")]
     assert list(trials["expression"]) == [expression] and marked == [f"[{expression}]({trials['target'][0]})"]
