@@ -4,10 +4,10 @@ import logging
 import random
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import TYPE_CHECKING
 
 from regnb.errors import OverBudget, RegnbError, ServiceError, cause_of
 from regnb.games.game import Board
@@ -19,18 +19,11 @@ from regnb.settings import Settings, is_served
 if TYPE_CHECKING:
     from regnb.play.players import Players
 
-LOOKS_AT_ONCE = 4
+LOOKS_AT_ONCE, LOOK_SECONDS = 4, 600  # the first look may have to download models
 # In seconds: how long a silent page keeps its place in the queue, and then its player.
 SILENT, FORGOTTEN = 90, 3600
 
 logger = logging.getLogger("regnb")
-
-
-@runtime_checkable
-class Looking(Protocol):
-    """A player that can look at pictures ahead of need, for all its games."""
-
-    def look(self, pictures: Iterable[str]) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -57,7 +50,6 @@ class Lobby:
         self._waiting: dict[int, float] = {}
         self._loaded, self._lookers = False, list[str]()
         self._looked = Counter[tuple[str, str]]()
-        self._warm: set[str] = set()
         # These get no newcomers: the first until their service answers, and the second until a restart.
         self._down, self._over_budget = set(filter(is_served, hosting.players)), set[str]()
 
@@ -75,7 +67,7 @@ class Lobby:
         self._players.check_boards()
         self.probe()
         self.opened.set()
-        self._lookers = [name for name in self._hosting.players if isinstance(self._players.spare(name), Looking)]
+        self._lookers = [name for name in self._hosting.players if hasattr(self._players.spare(name), "look")]
         self._loaded = True
 
     @property
@@ -124,18 +116,24 @@ class Lobby:
         wanted = [*playing, *((player, board) for board in coming for player in self._lookers)]
         if not (due := next((pair for pair in wanted if self._unseen(*pair)), None)):
             return False
-        player, board, done = due[0], boards[due[1]], self._looked[due]
-        try:
-            spare = self._players.spare(player, board)
-            assert isinstance(spare, Looking)
-            spare.look([str(number) for number in range(1, len(board.pictures) + 1)][done : done + LOOKS_AT_ONCE])
-            if player not in self._warm and done + LOOKS_AT_ONCE >= len(board.pictures):
-                self._warm.add(player)
-                self._players.warm_up(player, board)
-        except (Exception, SystemExit) as error:  # if it matters, a turn fails too, and can be tried again
-            logger.error("%s failed to look at %s: %s", self._players.names[player], board.name, cause_of(error))
+        looking = threading.Thread(target=self._look, args=due, daemon=True)
+        looking.start()
+        looking.join(LOOK_SECONDS)
+        if looking.is_alive():
+            logger.error(
+                "%s took too long to look at %s, and looks ahead no more.", self._players.names[due[0]], due[1]
+            )
+            self._lookers.remove(due[0])
         self._looked[due] += LOOKS_AT_ONCE
         return True
+
+    def _look(self, player: str, name: str) -> None:
+        board, done = self._plan.boards[name], self._looked[player, name]
+        numbers = [str(number) for number in range(1, len(board.pictures) + 1)]
+        try:
+            self._players.spare(player, board).look(numbers[done : done + LOOKS_AT_ONCE])
+        except (Exception, SystemExit) as error:  # if it matters, a turn fails too, and can be tried again
+            logger.error("%s failed to look at %s: %s", self._players.names[player], name, cause_of(error))
 
     def probe(self) -> None:
         """Give newcomers again to the players whose service is back."""

@@ -13,7 +13,7 @@ import pandas as pd
 from regnb.corpus import Picture
 from regnb.errors import RegnbError, ServiceError, cause_of
 from regnb.evaluation.building import build_listener
-from regnb.games.game import SIDES, Board, Game, NewPlayer, Player, Seat
+from regnb.games.game import SIDES, Board, Game, NewPlayer, Seat
 from regnb.games.players import RECORDED, Entrant, entrant
 from regnb.games.record import trials_of
 from regnb.models.connection import PICTURE_TOKENS
@@ -72,16 +72,10 @@ class Players:
         known: Any = {"experience": self._plus_learned(own.partner.experience, entry).on(board.pictures)}
         return partial(own.on(board), **known)
 
-    def spare(self, player: str, board: Board | None = None) -> Player:
+    def spare(self, player: str, board: Board | None = None) -> Any:
         """One that plays no game."""
         board = board or next(iter(self._store.plan.boards.values()))
-        return self._seat(player, Game(board, rounds=1), SIDES[0]).player
-
-    def warm_up(self, player: str, board: Board) -> None:
-        """One trial with itself loads the models that looking did not."""
-        game = Game(board, rounds=1)
-        for side in SIDES:
-            game.act(self._seat(player, game, side).reply())
+        return Seat(Game(board, rounds=1), SIDES[0], self._entrant(player, self._experience).on(board)).player
 
     def answers(self, player: str) -> bool:
         """Whether its service is there. The number keeps the answer from coming out of the cache."""
@@ -95,9 +89,6 @@ class Players:
     def embed(self, pictures: Sequence[Picture]) -> np.ndarray:
         """By a listener of its own, whose weights go when it is done."""
         return build_listener(self._settings).embed_pictures(pictures)
-
-    def _seat(self, player: str, game: Game, side: str) -> Seat:
-        return Seat(game, side, self._entrant(player, self._experience).on(game.board))
 
     def _entrant(self, player: str, experience: Sequence[str]) -> Entrant:
         """A served one is new each time, so that each game has a budget of its own."""

@@ -215,6 +215,17 @@ def test_the_page_counts_what_the_player_has_still_to_look_at(host, plain, monke
     assert "pick" in ann.state["may"] and not ann.state["note"]
 
 
+def test_a_look_that_hangs_is_given_up(host, plain, go, monkeypatch, caplog):
+    monkeypatch.setattr(plain.Looker, "look", lambda self, pictures: go.wait())
+    monkeypatch.setattr("regnb.play.lobby.LOOK_SECONDS", 0)
+    monkeypatch.setattr("regnb.play.lobby.LOOKS_AT_ONCE", 1)
+    served = host(["Looker"], role="matcher", rounds=1)
+    ann = served.person()
+    assert "4 pictures still to look at" in ann.now["prompt"]
+    assert served.lobby.look() and not served.lobby.look() and "looks ahead no more" in caplog.text
+    assert ann.play()["over"]
+
+
 def test_newcomers_wait_in_order_until_a_game_ends_or_goes_idle(host):
     served = host(places=1, rounds=1)
     ann, bo, cy = map(served.person, ("ann", "bo", "cy"))
