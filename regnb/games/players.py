@@ -3,7 +3,6 @@
 import inspect
 import json
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -94,20 +93,15 @@ class Entrant(NamedTuple):
         return {"model": self.service.answered_as} if self.service else {}
 
 
-def entrant(player: Any, role: str, settings: Settings, experience: Any = None) -> Entrant:
-    """`player` is a name, `module:object`, a class of players or a judge. `role` is "director" or "matcher".
-
-    A loaded `experience` takes the place of the one that the settings name.
-    """
+def entrant(player: Any, role: str, settings: Settings) -> Entrant:
+    """`player` is a name, `module:object`, a class of players or a judge. `role` is "director" or "matcher"."""
     name = player if isinstance(player, str) else getattr(player, "__name__", type(player).__name__)
     if player == RECORDED:
         if role != "director":
             raise RegnbError(f"{RECORDED} can only direct.")
         return Entrant(name, name, lambda board: partial(Recorded, board))
     if player == "partner":
-        if experience is None:
-            return _partner(build_partner(settings))
-        return _partner(replace(build_partner(changed(settings, experience="")), experience=experience))
+        return _partner(build_partner(settings))
     if isinstance(player, str) and is_served(player):
         service = ChatService(**service_of(settings, player), concurrency=CONCURRENCY, cache=None)
         served = partial(Served, service)

@@ -81,10 +81,6 @@ class Store(Visits[Sitting]):
         self.plan = plan
         super().__init__(plan.folder / DATABASE, plan.secret, clock)
 
-    def has_seen_all(self, person: str) -> bool:
-        """A person takes part once, as they would bring the first game's names into the second."""
-        return bool(person and self._rows("SELECT id FROM sittings WHERE person = ?", [person]))
-
     def entries(self, sitting: int | None = None) -> list[Entry]:
         """Of one sitting or of all, the oldest first."""
         which, values = ("true", []) if sitting is None else ("sitting = ?", [sitting])
@@ -166,7 +162,9 @@ class Store(Visits[Sitting]):
         return json.loads(rows[0][0])
 
     def _neediest(self, person: str, patience: float) -> str | None:
-        return None if self.has_seen_all(person) else self.plan.rules.role
+        """A person takes part once, as they would bring the first game's names into the second."""
+        has_played = person and self._rows("SELECT id FROM sittings WHERE person = ?", [person])
+        return None if has_played else self.plan.rules.role
 
     def _visit(self, *fields: Any) -> Sitting:
         sitting, rules = fields[0], self.plan.rules

@@ -1,23 +1,20 @@
 """A study as LimeSurvey surveys, in its tab-separated structure format."""
 
 import csv
-import hashlib
 import html
 import io
 import re
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
-from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
 from regnb.pages.visits import Texts, read_texts
-from regnb.records.atomic import write_files
+from regnb.records.folder import Folder
 from regnb.study.folder import PICTURES, Study, render
 from regnb.study.plan import WORDING_PROMPT, WORDINGS, Questionnaire
 
 UPLOADS = "/upload/surveys/{SID}/images/"
-WRITTEN = ".written"
 MAX_LINES = 1_000_000  # of chat in one survey, whose every question repeats the dialogue so far
 PERSON, CONSENT, AGREED = "PID", "consent", "yes"
 WORDING_ANSWERS = {f"w{place}": name for place, name in enumerate(WORDINGS, start=1)}
@@ -64,25 +61,13 @@ def write_surveys(study: Study, pictures_url: str | None = None) -> Path:
         )
     texts, folder = read_texts(study.folder), study.folder / "limesurvey"
     address = pictures_url.rstrip("/")
-    files = {folder / f"{code}.txt": _table(_rows(q, texts, address)) for code, q in study.questionnaires.items()}
+    files = {f"{code}.txt": _table(_rows(q, texts, address)) for code, q in study.questionnaires.items()}
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as pictures:
         for name in sorted(study.plan.pictures):
             pictures.write(study.folder / PICTURES / name, f"images/{name}")
-    _replace_unedited(folder, files | {folder / "pictures.zip": archive.getvalue()})
+    Folder(folder, "limesurvey").write(files | {"pictures.zip": archive.getvalue()})
     return folder
-
-
-def _replace_unedited(folder: Path, files: Mapping[Path, bytes]) -> None:
-    """The folder keeps a checksum of each file that was ever written into it, so any other content is the user's."""
-    record = folder / WRITTEN
-    ours = set(read_text(record).split() if record.exists() else ())
-    ours |= {hashlib.sha256(content).hexdigest() for content in files.values()}
-    if edited := [
-        path for path in files if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() not in ours
-    ]:
-        raise RegnbError(f"{edited[0]} may have been edited, so nothing was written. Move it elsewhere, or delete it.")
-    write_files({record: "\n".join(sorted(ours)).encode(), **files})
 
 
 def _rows(questionnaire: Questionnaire, texts: Texts, address: str) -> Iterator[dict[str, str]]:

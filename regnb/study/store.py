@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -41,9 +41,6 @@ class Store(Visits[Progress]):
         self._study = study
         super().__init__(study.folder / DATABASE, study.plan.secret, clock)
 
-    def has_seen_all(self, person: str) -> bool:
-        return not self._fresh(person)
-
     def answer(self, progress: Progress, picture: str, wording: str | None = None) -> None:
         """Answer the next step. Of two answers to one step, the first stands."""
         step = progress.questionnaire.steps[progress.answered]
@@ -55,23 +52,18 @@ class Store(Visits[Progress]):
                 database.execute("INSERT INTO wordings VALUES (?, ?, ?)", [progress.sitting, row[0], wording])
 
     def sittings(self) -> list[Sitting]:
-        with self._transaction() as database:
-            rows = database.execute(
-                "SELECT id, questionnaire, person, platform, study_id, session_id, token, started "
-                "FROM sittings ORDER BY id"
-            ).fetchall()
-            given = database.execute(
-                "SELECT sitting, step, picture, answered, wording FROM answers NATURAL LEFT JOIN wordings ORDER BY 1, 2"
-            ).fetchall()
-        latest = {row[0]: row[-1] for row in rows}
-        answers: dict[int, dict[int, Answer]] = defaultdict(dict)
-        for sitting, step, picture, answered, wording in given:
-            answers[sitting][step] = Answer(picture, round(answered - latest[sitting], 2), wording)
-            latest[sitting] = answered
-        return [
-            Sitting(str(number), code, person, platform, answers[number], study_id, session_id, f"sitting-{token}")
-            for number, code, person, platform, study_id, session_id, token, _ in rows
-        ]
+        with self._transaction():
+            return [self._sitting(visit) for visit in reversed(self.visits())]
+
+    def _sitting(self, visit: Visit) -> Sitting:
+        rows = self._rows(
+            "SELECT step, picture, answered - lag(answered, 1, started) OVER (ORDER BY step), wording "
+            "FROM answers NATURAL LEFT JOIN wordings JOIN sittings ON id = sitting WHERE sitting = ? ORDER BY step",
+            [visit.sitting],
+        )
+        answers = {step: Answer(picture, round(seconds, 2), wording) for step, picture, seconds, wording in rows}
+        way_in = visit.study_id, visit.session_id, f"sitting-{visit.token}"
+        return Sitting(str(visit.sitting), visit.task, visit.person, visit.platform, answers, *way_in)
 
     def _visit(self, *fields: Any) -> Progress:
         sitting, _, code, *_ = fields
@@ -79,12 +71,6 @@ class Store(Visits[Progress]):
         questionnaire = self._study.questionnaires[code]
         standing = answered, answered == len(questionnaire.steps), questionnaire
         return Progress(*fields + standing)
-
-    def _fresh(self, person: str) -> list[Questionnaire]:
-        """The questionnaires on image sets that are new to this person."""
-        taken = self._rows("SELECT questionnaire FROM sittings WHERE person = ? AND person != ''", [person])
-        seen = {self._study.questionnaires[code].set for [code] in taken}
-        return [questionnaire for questionnaire in self._study.questionnaires.values() if questionnaire.set not in seen]
 
     def _neediest(self, person: str, patience: float) -> str | None:
         """The questionnaire with the fewest usable sittings, among the image sets that are new to this person."""
@@ -101,7 +87,9 @@ class Store(Visits[Progress]):
                 held[code] += 1
                 finished[code] += done
                 by_system[questionnaire.system] += 1
-        fresh = self._fresh(person)
+        taken = self._rows("SELECT questionnaire FROM sittings WHERE person = ? AND person != ''", [person])
+        seen = {self._study.questionnaires[code].set for [code] in taken}
+        fresh = [q for q in self._study.questionnaires.values() if q.set not in seen]
         random.shuffle(fresh)
         # Among equals, one that is only being worked on comes first, as that person may yet leave.
         return min(fresh, key=lambda q: (held[q.code], finished[q.code], by_system[q.system])).code if fresh else None

@@ -151,16 +151,18 @@ def test_ids_that_went_through_pandas_count_once(study, responses, export):
     assert export(responses, floated) == 0 and len(regnb.read_results(study.folder / "answers.jsonl")) == 11
 
 
-def test_new_texts_replace_a_survey_but_never_an_edited_one(study, configure, capsys):
+def test_new_texts_replace_a_survey_and_set_an_edited_one_aside(study, configure):
     survey(study)
     configure(study, title="Second", completion_url="https://example.org/done")
     rows = survey(study).set_index("name")["text"]
     assert (rows["surveyls_title"], rows["autoredirect"]) == ("Second", "N")  # the address does not carry the code
-    *others, edited = sorted((study.folder / "limesurvey").glob("*.txt"))
+    *_, edited = surveys = sorted((study.folder / "limesurvey").glob("*.txt"))
     edited.write_text(mine := edited.read_text().replace("Second", "Mine"))
     configure(study, title="Third")
-    assert main(["study", "limesurvey", str(study.folder)]) == 1 and edited.name in capsys.readouterr().err
-    assert edited.read_text() == mine and not any("Third" in path.read_text() for path in others)
+    survey(study)
+    [aside] = study.folder.glob("limesurvey-earlier-*/*")
+    assert (aside.name, aside.read_text()) == (edited.name, mine)
+    assert all("Third" in path.read_text() for path in surveys)
 
 
 def test_a_survey_past_the_limit_is_refused(study, monkeypatch, capsys):

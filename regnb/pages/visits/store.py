@@ -100,10 +100,6 @@ class Visits(ABC, Generic[AnyVisit]):
             raise RegnbError(f"{path}: {error}.") from error
 
     @abstractmethod
-    def has_seen_all(self, person: str) -> bool:
-        """Whether no task is left for this person."""
-
-    @abstractmethod
     def _neediest(self, person: str, patience: float) -> str | None:
         """The task for a new sitting, or None if none is left for this person."""
 
@@ -114,6 +110,9 @@ class Visits(ABC, Generic[AnyVisit]):
     def close(self) -> None:
         with self._lock:
             self._database.close()
+
+    def has_seen_all(self, person: str) -> bool:
+        return self._neediest(person, patience=0) is None
 
     def progress(self, token: str) -> AnyVisit | None:
         return next(iter(self.visits("token = :token", token=token)), None)
