@@ -29,6 +29,7 @@ dependencies:
   - cairosvg>=2.7
   - cyclopts>=4.25
   - filelock
+  - more-itertools
   - nltk
   - openpyxl
   - pandas>=2.2

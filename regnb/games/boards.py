@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from more_itertools import map_reduce
+
 from regnb.corpus import Corpus, Dialogue, Mention, Picture, is_bare, load_corpus
 from regnb.corpus.photobook.chains import BOARDS, picture_id, read_chains, without_doubtful
 from regnb.corpus.photobook.games import photographs, read_photobook
@@ -51,12 +53,8 @@ def _of_photobook(part: str, folder: Path | None, with_chains: bool) -> list[Boa
         raise RegnbError(f"PhotoBook has no boards {part!r}. There are photobook:dev and photobook:test.")
     linked = without_doubtful(read_chains(part, pictures=folder)) if with_chains else Corpus(part, (), ())
     games = (*read_photobook(folder).only(part).dialogues, *linked.dialogues) if with_chains else ()
-    by_game = defaultdict(list)
-    for mention in linked.targets:
-        by_game[mention.target, mention.dialogue].append(mention.expression)
-    by_picture = defaultdict(list)
-    for (picture, _), chain in by_game.items():
-        by_picture[picture].append(chain)
+    by_game = map_reduce(linked.targets, lambda m: (m.target, m.dialogue), lambda m: m.expression)
+    by_picture = map_reduce(by_game, lambda key: key[0], by_game.__getitem__)
     # One of the longest, which is the same whatever the run's seed.
     chains = {p: max(random.Random(p.id).sample(own, len(own)), key=len) for p, own in by_picture.items()}
     boards = [tuple(on_disk.get(name, Picture(name)) for name in map(picture_id, four)) for four in listed[part]]
@@ -69,15 +67,13 @@ def _of_photobook(part: str, folder: Path | None, with_chains: bool) -> list[Boa
 def _of_corpus(corpus: Corpus) -> list[Board]:
     """A board for each context of each dialogue whose pictures are all there."""
     boards = []
-    targets = defaultdict(list)
-    for mention in corpus.targets:
-        targets[mention.dialogue, frozenset(mention.context)].append(mention)
+    targets = map_reduce(corpus.targets, lambda mention: (mention.dialogue, frozenset(mention.context)))
     for dialogue in (dialogue for dialogue in corpus.dialogues if dialogue.pictured):
         contexts = {frozenset(message.context): message.context for message in dialogue.messages}
         rounds = _round_numbers(dialogue)
         for n, (shown, context) in enumerate(contexts.items(), 1):
             name = dialogue.id if len(contexts) == 1 else f"{dialogue.id}.{n}"
-            boards.append(Board(name, context, _chains(targets[dialogue, shown], rounds), (dialogue,)))
+            boards.append(Board(name, context, _chains(targets.get((dialogue, shown), []), rounds), (dialogue,)))
     return boards
 
 

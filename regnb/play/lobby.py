@@ -3,11 +3,13 @@
 import logging
 import random
 import threading
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
+
+from more_itertools import map_reduce
 
 from regnb.errors import OverBudget, RegnbError, ServiceError, cause_of
 from regnb.games.game import Board
@@ -181,10 +183,8 @@ class Lobby:
 
     def _counted(self) -> list[list[Entry]]:
         """The games of each sitting that is over, or is not yet abandoned."""
-        by_sitting, recent = defaultdict(list), self._store.clock() - self._hosting.patience
-        for entry in self._store.entries():
-            by_sitting[entry.sitting].append(entry)
-        boards = self._plan.rules.boards
+        by_sitting = map_reduce(self._store.entries(), lambda entry: entry.sitting)
+        recent, boards = self._store.clock() - self._hosting.patience, self._plan.rules.boards
         return [
             own for own in by_sitting.values() if own[-1].latest > recent or len(own) == boards and own[-1].finished
         ]

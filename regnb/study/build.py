@@ -2,14 +2,14 @@
 
 import logging
 import secrets
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import get_args
 
 import pandas as pd
+from more_itertools import map_reduce
 
-from regnb.corpus import Corpus, Dialogue, Mention, Picture, load_corpus
+from regnb.corpus import Corpus, Mention, Picture, load_corpus
 from regnb.corpus.files import read_text
 from regnb.errors import RegnbError
 from regnb.method.pipeline import human, look_up
@@ -76,13 +76,14 @@ def build_study(
     secret = secrets.token_hex(16)
     shown = dict.fromkeys(picture for mention in mentions for picture in mention.context)
     files = {picture: f"{alias(secret, 'picture', picture.id)}.jpg" for picture in shown}
-    showable, silent = _by_dialogue(mentions), _by_dialogue(m for m in corpus.mentions if not m.expression)
+    showable = map_reduce(mentions, lambda mention: mention.dialogue)
+    silent = map_reduce((m for m in corpus.mentions if not m.expression), lambda mention: mention.dialogue)
     questionnaires = []
     for dialogue in corpus.dialogues:
-        asked = outermost(showable[dialogue])
+        asked = outermost(showable.get(dialogue, []))
         for system, expressions in sources.items():
             if said := {mention: expressions[mention] for mention in asked if mention in expressions}:
-                lines, questions = ask(said, silent[dialogue], history, files, wording)
+                lines, questions = ask(said, silent.get(dialogue, []), history, files, wording)
                 names = {"system": system, "dialogue": dialogue.id, "set": dialogue.set}
                 code = "q" + alias(secret, "questionnaire", system, dialogue.id)
                 steps = with_checks(questions, check_every)
@@ -120,13 +121,6 @@ def _sources(choices: pd.DataFrame, corpus: Corpus, systems: Sequence[str]) -> d
     if unknown := [name for name in systems if name not in sources]:
         raise RegnbError(f"There are no expressions from {unknown[0]!r}. The sources are {', '.join(sources)}.")
     return {name: sources[name] for name in systems or sources}
-
-
-def _by_dialogue(mentions: Iterable[Mention]) -> dict[Dialogue, list[Mention]]:
-    grouped = defaultdict(list)
-    for mention in mentions:
-        grouped[mention.dialogue].append(mention)
-    return grouped
 
 
 def can_be_shown(mentions: set[Mention]) -> list[Mention]:

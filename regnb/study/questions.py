@@ -1,8 +1,9 @@
 """One dialogue and one source's expressions, as the steps of a questionnaire."""
 
 import random
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+
+from more_itertools import map_reduce
 
 from regnb.corpus import Mention, Picture
 from regnb.study.plan import History, Line, Step
@@ -31,7 +32,8 @@ def ask(
     `silent` are the dialogue's mentions for which the corpus has no words.
     """
     replaced = dict.fromkeys(silent, "") | (dict(said) if history == "source" else {})
-    replaced_at, said_at = _by_position(replaced), _by_position(said)
+    replaced_at = map_reduce(replaced, lambda mention: mention.position)
+    said_at = map_reduce(said, lambda mention: mention.position)
     last = list(said)[-1]
     dialogue = last.dialogue
     lines, steps, heading = [], [], ""
@@ -40,8 +42,8 @@ def ask(
         if current != heading:
             lines.append(Line(speaker="", text=(heading := current)))
         speaker = dialogue.letters[message.speaker]
-        reworded = {m: replaced[m] for m in outermost(replaced_at[position])}
-        for mention in said_at[position]:
+        reworded = {m: replaced[m] for m in outermost(replaced_at.get(position, []))}
+        for mention in said_at.get(position, []):
             before = {
                 m: words for m, words in reworded.items() if (m.start, m.number) < (mention.start, mention.number)
             }
@@ -81,13 +83,6 @@ def with_checks(questions: Sequence[Step], every: int) -> list[Step]:
                 )
             )
     return steps
-
-
-def _by_position(mentions: Iterable[Mention]) -> dict[int, list[Mention]]:
-    grouped = defaultdict(list)
-    for mention in mentions:
-        grouped[mention.position].append(mention)
-    return grouped
 
 
 def _reword(text: str, replaced: Mapping[Mention, str]) -> str:

@@ -3,11 +3,11 @@
 import io
 import math
 import random
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
+from more_itertools import map_reduce
 from PIL import Image, ImageDraw, ImageOps
 
 from regnb.corpus import Picture
@@ -74,9 +74,7 @@ def read_answers(folder: Path) -> pd.DataFrame:
 
 def _parts(questions: Questions) -> list[Questions]:
     """Dealt at random, so that nobody can pick by elimination. No part has two questions with the same place."""
-    by_place, chance = defaultdict(list), random.Random(0)
-    for row, question in questions.items():
-        by_place[question.place].append(row)
+    by_place, chance = map_reduce(questions, lambda row: questions[row].place), random.Random(0)
     parts: list[dict[Hashable, Question]] = [{} for _ in range(max(2, *map(len, by_place.values())))]
     for rows in by_place.values():
         for row, part in zip(rows, chance.sample(parts, len(rows)), strict=True):
@@ -86,13 +84,10 @@ def _parts(questions: Questions) -> list[Questions]:
 
 def _pages(questions: Questions) -> list[list[Hashable]]:
     """Each page takes every chat one step on. Questions of one time come in no order."""
-    times = defaultdict(set)
-    for question in questions.values():
-        times[question.chat].add(question.time)
-    pages = defaultdict(list)
+    times = map_reduce(questions.values(), lambda q: q.chat, lambda q: q.time, lambda own: sorted(set(own)))
     shuffled = random.Random(0).sample(list(questions), len(questions))
-    for row in sorted(shuffled, key=lambda row: questions[row].chat):
-        pages[sorted(times[questions[row].chat]).index(questions[row].time)].append(row)
+    by_chat = sorted(shuffled, key=lambda row: questions[row].chat)
+    pages = map_reduce(by_chat, lambda row: times[questions[row].chat].index(questions[row].time))
     return [pages[number] for number in sorted(pages)]
 
 
