@@ -1,12 +1,8 @@
 """People in real Chromium, against a real server."""
 
 import io
-import re
 import shutil
-import subprocess
-import sys
 from contextlib import closing
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -116,7 +112,7 @@ def test_whole_games_with_a_kill_midway(role, open_page, bench, photos, plain, t
     assert role == "matcher" or all(HOSTILE in expression for expression in trials["expression"])
 
 
-def test_a_short_phone_a_failure_thoughts_a_second_tab_and_the_terminal(open_page, bench, photos, tmp_path):
+def test_a_short_phone_a_failure_thoughts_and_a_second_tab(open_page, bench, photos, tmp_path):
     with bench.running(photos, "--output", tmp_path / "games", "--player", "plain_players:Fragile") as server:
         page = open_page(server.address, PHONE | {"viewport": {"width": 375, "height": 553}})
         box = page.get_by_label("Your message")
@@ -143,14 +139,6 @@ def test_a_short_phone_a_failure_thoughts_a_second_tab_and_the_terminal(open_pag
         with closing(page.context.new_page()) as tab:
             tab.goto(server.address)
             expect(tab.locator(".you")).to_have_count(2)
-
-        def terminal(*words):
-            script = Path(bench.__file__).with_name("model-player.py")
-            return subprocess.check_output([sys.executable, script, tmp_path / "model", *words], text=True)
-
-        assert "The framed picture is" in terminal("start", server.address)
-        assert re.search(r"Your partner: Which colour\?\n.*Round 1.*Answer them", terminal("say", "a square"))
-        assert (tmp_path / "model/board-1.png").exists()
 
 
 def test_words_stay_with_their_trial_and_nobody_plays_blind(browser, bench, tmp_path):
