@@ -50,12 +50,13 @@ $(INSTALLED): pyproject.toml
 # The rest needs the corpora. An adapter is trained only if its folder is gone.
 JUDGE = $(shell $(BIN)/python -c "from regnb.settings import JUDGES_DESCRIBER; print(JUDGES_DESCRIBER)")
 
-adapters: $(addprefix regnb/adapters/,speaker general describer judge partner)
+adapters: $(addprefix regnb/adapters/,speaker describer judge partner)
 
-regnb/adapters/general: | $(INSTALLED)
-	$(BIN)/python scripts/train-speaker.py $@
+regnb/adapters/speaker: | $(INSTALLED)
+	$(BIN)/python scripts/train-speaker.py first
+	$(BIN)/python scripts/train-speaker.py ship
 
-regnb/adapters/partner: | $(INSTALLED)
+regnb/adapters/partner: | regnb/adapters/speaker
 	$(BIN)/python scripts/train-partner.py develop
 	$(BIN)/python scripts/train-partner.py ship
 
@@ -63,8 +64,8 @@ regnb/adapters/partner: | $(INSTALLED)
 regnb/adapters/judge: | $(INSTALLED)
 	$(BIN)/regnb train describer agos --held-out dogs,cars --model $(JUDGE) --output $@
 
-regnb/adapters/%: | $(INSTALLED)
-	$(BIN)/regnb train $* agos --held-out dogs --output $@
+regnb/adapters/describer: | $(INSTALLED)
+	$(BIN)/regnb train describer agos --held-out dogs --output $@
 
 results: | adapters
 	$(BIN)/python scripts/record.py

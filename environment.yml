@@ -31,6 +31,7 @@ dependencies:
   - filelock
   - more-itertools
   - nltk
+  - num2words
   - openpyxl
   - pandas>=2.2
   - pillow>=11.3

@@ -25,6 +25,7 @@ parts:
       - file: notebooks/11-study
         title: The human study
       - file: notebooks/08-reproduction
+      - file: notebooks/14-next-steps
   - caption: The 2006 paper
     chapters:
       - file: notebooks/10-situated
@@ -32,7 +33,6 @@ parts:
   - caption: Beyond the papers
     chapters:
       - file: notebooks/17-hearing
-      - file: notebooks/18-saying
       - file: notebooks/19-games
       - file: notebooks/20-experience
       - file: notebooks/13-leaderboard

@@ -2,8 +2,12 @@
 
 import logging
 import sys
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 from tqdm import tqdm
+
+Item = TypeVar("Item")
 
 
 def progress(label: str, total: int, done: int = 0) -> tqdm:
@@ -13,6 +17,13 @@ def progress(label: str, total: int, done: int = 0) -> tqdm:
     terminal. `sys.stderr` would reach only the notebook, so a papermill run would look stalled.
     """
     return tqdm(desc=label, total=total, initial=done, file=sys.__stderr__, delay=2, mininterval=2, ncols=90)
+
+
+def progress_over(label: str, items: Sequence[Item]) -> Iterator[Item]:
+    with progress(label, len(items)) as bar:
+        for item in items:
+            yield item
+            bar.update()
 
 
 def report_progress() -> None:

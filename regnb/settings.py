@@ -63,6 +63,11 @@ class Settings:
         training_mentions: How many the speaker trains on. 0 for all.
         shots: How many solved examples the speaker is shown, in place of an adapter.
         length_penalty: 0 ranks beams by probability, and 1 by probability per token.
+        decoding: How the candidates are found. `contrastive` prefers tokens that fit the target, and no distractor.
+        temperature: For `sample`.
+        contrast: For `contrastive`, the weight of that preference.
+        rivals: Show the distractors too, to a served speaker or one without an adapter.
+        prompt: A template in the place of ours, with the fields {dialogue}, {picture} and {rivals}.
         describer: A text model, by hub name or folder, or openai:MODEL, or `none`.
         describer_adapter: As for the speaker.
         describe: Which candidates the describer spells out. The rest are heard as they stand.
@@ -86,7 +91,7 @@ class Settings:
     held_out: Sets = ""
     mentions: Count = 0
 
-    speaker: Model = "HuggingFaceTB/SmolVLM-256M-Instruct"
+    speaker: Model = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
     speaker_adapter: str | Path = "unseen"
     speaker_epochs: Positive = 1
     speaker_rate: Rate = 1e-3
@@ -96,6 +101,11 @@ class Settings:
     shots: Count = 0
     beam_width: Positive = 6
     length_penalty: float = 0.0
+    decoding: Literal["beam", "sample", "contrastive"] = "beam"
+    temperature: Rate = 1.0
+    contrast: Annotated[float, Field(ge=0)] = 1.0
+    rivals: bool = False
+    prompt: str = ""
 
     describer: Model = "google/flan-t5-base"
     describer_adapter: str | Path = "unseen"
@@ -135,9 +145,11 @@ class Settings:
 
 
 NAMES = [setting.name for setting in fields(Settings)]
+PROMPTING = ("shots", "rivals", "prompt")
+DECODING = ("beam_width", "length_penalty", "decoding", "temperature", "contrast")
 # The settings that matter only where a model of that role runs.
 ROLES = {
-    "speaker": (*(name for name in NAMES if name.startswith("speaker")), "shots", "beam_width", "length_penalty"),
+    "speaker": (*(name for name in NAMES if name.startswith("speaker")), *PROMPTING, *DECODING),
     "describer": (*(name for name in NAMES if name.startswith("describe")), "weight"),
     "listener": ("listener",),
     "partner": ("partner_speaker", "experience", "weights"),

@@ -1,63 +1,88 @@
-"""Sheets of the candidates for the hardest training boards, for a vision model to label, and its labels as verdicts.
+"""Sheets of the speaker's phrases for a vision model to judge, and its answers as a file in labels/.
 
-label-candidates.py write FOLDER
-label-candidates.py read FOLDER
+python scripts/label-candidates.py verdicts FOLDER    the first step's phrases, for the next photographs
+python scripts/label-candidates.py choices FOLDER     the partner's candidates, on boards of similar photographs
+
+Run it again once each part of the folder has its answers.txt.
 """
 
 import json
 import sys
 from pathlib import Path
 
-import pandas as pd
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from speaker.labels import FIRST, LABELS, SECOND, TRAINED, read_blocks
 
-from regnb.corpus.photobook.chains import read_chains, without_doubtful
 from regnb.evaluation.reader.folder import sheet_bytes
-from regnb.partner.english import content, with_article
 from regnb.partner.models.parts import Parts
-from regnb.partner.saying.candidates import describing
-from regnb.partner.saying.details import Sight
-from regnb.partner.training.saying import VERDICTS, first_slots
-from regnb.partner.training.staging import Stage
+from regnb.partner.saying.choice import ranked
+from regnb.partner.training.saying import game_slot
 
-TASK = """Each board below has a sheet of four photographs. Each item is words that a program offers for one of them, so
-that a person who sees the four can pick it. Look closely, and label every item.
-
-wording   fine: true of that photograph, and what a person might type in a chat
-          untrue: anything in it is not so, or cannot be seen (a wrong colour, object, action or kind of person)
-          odd: true, but clumsy, cut short, like a caption, or about something too faint or trivial to mention
-also      the numbers of the other photographs on the sheet that the words fit about as well, with spaces between
-
-Write answers.csv in this folder, with the columns item,wording,also. Its rows look like 7,fine,2 4 or 8,odd,
-"""
+BOARDS, PER_PART, SHORTENED = 22, 8, 2
+kind, folder = sys.argv[1], Path(sys.argv[2])
+blocks = read_blocks("phrases.txt")
 
 
-def write(folder):
-    parts, items = Parts(), []
-    sight = Sight(parts)
-    for number, board in enumerate(Stage(parts, without_doubtful(read_chains("train"))).hardest_boards()):
-        (own := Path(folder) / f"part{number // 3 + 1}").mkdir(parents=True, exist_ok=True)
-        (own / f"board{number}.png").write_bytes(sheet_bytes(board))
-        slots = first_slots(parts, sight, board)
-        offered = {(board.index(s.target), content(p.words)): p.words for s in slots for p in describing(s)}
-        for place, details in enumerate(sight.details(board)):  # the doubted ones too, to measure the check
-            offered |= {(place, content(d.words)): with_article(d.words, "the") for d in details}
-        text = f"\nboard{number}.png\n"
-        for (place, _), words in sorted(offered.items(), key=lambda pair: pair[0][0]):
-            items.append(
-                {"item": len(items), "picture": board[place].id, "words": words, "board": [p.id for p in board]}
-            )
-            text += f"Item {len(items) - 1}, photograph {place + 1}: {words}\n"
-        task = own / "task.txt"
-        task.write_text((task.read_text() if number % 3 else TASK) + text)
-    Path(f"{folder}-key.json").write_text(json.dumps(items))
+def similar_boards(pool):
+    """The fours whose labels are most alike."""
+    vectors = TfidfVectorizer().fit_transform(" ".join(line[1] for line in b.lines if line[0] != "q") for b in pool)
+    likeness = (vectors @ vectors.T).toarray()
+    for _ in range(BOARDS):
+        four = np.argsort(likeness[np.sort(likeness)[:, -4:].sum(axis=1).argmax()])[-4:]
+        yield [pool[place] for place in four]
+        fading = 1 - likeness[four].mean(axis=0)  # so that the next board is of another kind
+        fading[four] = 0
+        likeness *= np.outer(fading, fading)
 
 
-def read(folder):
-    answers = pd.concat(pd.read_csv(path, dtype={"also": str}) for path in Path(folder).glob("*/answers.csv"))
-    rows = pd.DataFrame(json.loads(Path(f"{folder}-key.json").read_text())).merge(answers.fillna(""), validate="1:1")
-    rows["also"] = [[row.board[int(n) - 1] for n in row.also.split()] for row in rows.itertuples()]
-    rows[["picture", "words", "wording", "also"]].to_json(VERDICTS, orient="records", lines=True)
-    print(rows["wording"].value_counts())
+def phrases(parts, board):
+    for details in parts.speaker.details(board):
+        yield [(detail.aspect, detail.words) for detail in details]
 
 
-{"write": write, "read": read}[sys.argv[1]](sys.argv[2])
+def candidates(parts, board):
+    for target in board:
+        first = [choice.expression for choice, _ in ranked(game_slot(parts, board, target))]
+        offered = dict.fromkeys(first, "detail")
+        for words in first[:SHORTENED]:
+            for choice, _ in ranked(game_slot(parts, board, target, words)):
+                if choice.source == "name":
+                    offered.setdefault(choice.expression, f"short for {words}")
+        yield [(source, words) for words, source in offered.items()]
+
+
+def write():
+    if kind == "verdicts":
+        whole = [block for block in blocks[FIRST:SECOND] if "crop" not in block.heading]
+        boards, parts, offer = zip(*[iter(whole)] * 4, strict=False), Parts(TRAINED), phrases
+    else:
+        boards, parts, offer = similar_boards([b for b in blocks[SECOND:] if b.under("q")]), Parts(), candidates
+    items = []
+    for number, board in enumerate(boards):
+        pictures, part = tuple(block.picture for block in board), folder / f"part{number // PER_PART + 1}"
+        text = f"\nsheet{number}.png\n"
+        for place, offered in enumerate(offer(parts, pictures)):
+            heading = " ".join(block.heading for block in (*board[place:], *board[:place]))
+            text += f"Photograph {place + 1}\n"
+            for source, words in offered:
+                text += f"  {len(items)}: {words}" + f" ({source})" * source.startswith("short") + "\n"
+                items.append((heading, source, words))
+        part.mkdir(parents=True, exist_ok=True)
+        (part / f"sheet{number}.png").write_bytes(sheet_bytes(pictures))
+        with (part / "items.txt").open("a") as file:
+            file.write(text)
+    (folder / "key.json").write_text(json.dumps(items))
+
+
+def read():
+    lines = [line.split() for path in folder.glob("*/answers.txt") for line in path.read_text().splitlines()]
+    answers, texts = {int(number): rest for number, *rest in filter(None, lines)}, {}
+    for number, (heading, source, words) in enumerate(json.loads((folder / "key.json").read_text())):
+        verdict, *also = answers[number]
+        line = " | ".join([source.split()[0], words, *also])
+        texts[heading] = texts.get(heading, f"# {heading}\n") + f"{verdict}: {line}\n"
+    (LABELS / f"{kind}.txt").write_text("\n".join(texts.values()))
+
+
+read() if (folder / "key.json").exists() else write()

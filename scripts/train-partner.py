@@ -7,11 +7,30 @@ python scripts/train-partner.py ship [CARD...]       into regnb/adapters/partner
 import sys
 from pathlib import Path
 
+from speaker.labels import coco, read_blocks
+
+from regnb.partner.english import undetermined
 from regnb.partner.models.cards import SHIPPED
 from regnb.partner.training import Shipped
+from regnb.partner.training.saying import Judged
 
 DEV = Path("outputs/partner-dev")
-develop, cards = sys.argv[1] == "develop", sys.argv[2:] or ["finder", "words", "cuts", "resolver", "ranker"]
+CARDS = ["finder", "words", "cuts", "resolver", "second_look", "ranker"]
+
+
+def judged():
+    for block in read_blocks("choices.txt"):
+        board = tuple(map(coco, sorted(map(int, block.heading.split()))))
+        verdicts = {undetermined(words): (verdict, len(also)) for verdict, _, words, *also in block.lines}
+        yield Judged(board, coco(block.number), verdicts)
+
+
+develop = sys.argv[1] == "develop"
 training = Shipped(DEV if develop else SHIPPED, develop)
-for card in cards:
-    getattr(training, card)(*[DEV] * (card == "finder" and not develop))
+for card in sys.argv[2:] or CARDS:
+    if card == "ranker":
+        training.ranker(list(judged()))
+    elif card == "finder" and not develop:
+        training.finder(DEV)
+    else:
+        getattr(training, card)()

@@ -17,7 +17,6 @@ from regnb.corpus.agos import LOG, agos_folder
 from regnb.corpus.photobook import has_photobook
 from regnb.method.describer.local import DESCRIBER
 from regnb.method.listener.local import LISTENER
-from regnb.method.speaker.local import SPEAKER
 from regnb.runs import sweep
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -150,7 +149,8 @@ def _saved(folder, auto_class, config, processor):
 def tiny_speaker(tmp_path_factory):
     """Like the next two: a small random model of the default's class, with the default's tokenizer."""
     size = {"longest_edge": 64}
-    processor = transformers.AutoProcessor.from_pretrained(SPEAKER, size=size, max_image_size=size)
+    name = "HuggingFaceTB/SmolVLM-256M-Instruct"
+    processor = transformers.AutoProcessor.from_pretrained(name, size=size, max_image_size=size)
     processor.image_seq_len = 4
     text = {"model_type": "llama", "vocab_size": len(processor.tokenizer), "num_key_value_heads": 2}
     config = transformers.Idefics3Config(

@@ -41,25 +41,21 @@ ablations:
 length: {notebook: 07-length, parameters: *folds, needs: [pipeline-dogs, pipeline-cars]}
 situated: {notebook: 10-situated}
 
-try-it: {notebook: 12-try-it, weights: [describer, partner]}
-hearing-dogs: {notebook: 17-hearing, weights: [partner]}
-hearing-photobook: {notebook: 17-hearing, parameters: {corpus: photobook, held_out: test}, weights: [partner]}
-saying-dogs: {notebook: 18-saying, parameters: {judge: following-2}, weights: [partner]}
-saying-photobook:
-  notebook: 18-saying
-  parameters: {judge: following-2, corpus: photobook, held_out: test}
-  weights: [partner]
-games: {notebook: 19-games, parameters: {judge: following-2}, weights: [partner]}
-experience: {notebook: 20-experience, weights: [partner]}
+try-it: {notebook: 12-try-it, weights: [speaker, describer, partner]}
+hearing-dogs: {notebook: 17-hearing, weights: [speaker, partner]}
+hearing-photobook: {notebook: 17-hearing, parameters: {corpus: photobook, held_out: test}, weights: [speaker, partner]}
+speaker: {command: [python, scripts/measure-speaker.py, "{output}"], weights: [speaker]}
+next-steps: {notebook: 14-next-steps, parameters: {judge: following-2}, weights: [speaker]}
+games: {notebook: 19-games, parameters: {judge: following-2}, weights: [speaker, partner]}
+experience: {notebook: 20-experience, weights: [speaker, partner]}
 leaderboard-photobook:
   notebook: 13-leaderboard
-  parameters: {judge: following-2, corpus: photobook, held_out: test, systems: "partner,partner-told"}
-  weights: [partner]
+  parameters: {judge: following-2, corpus: photobook, held_out: test, systems: partner}
+  weights: [speaker, partner]
 leaderboard-dogs:
   notebook: 13-leaderboard
-  parameters: {judge: following-2, held_out: dogs, results: book/results/pipeline-dogs}
-  weights: [describer, partner]
-  needs: [pipeline-dogs]
+  parameters: {judge: following-2, held_out: dogs}
+  weights: [speaker, describer, partner]
 
 reproduction: {notebook: 08-reproduction}
 speed:
@@ -69,6 +65,5 @@ speed-fast: {command: [python, scripts/benchmark-speed.py, pipeline, pipeline-fa
 
 blind-read: {origin: "model-labelled, through `regnb compare --reader DIR` and `regnb read`"}
 blind-games: {origin: "model-labelled, through `regnb games --reader DIR` and `regnb read`"}
-model-play: {origin: "model-labelled, through scripts/model-player.py and `regnb play export`"}
 span-check: {origin: model-labelled}
 fast: {origin: "`regnb compare rerank --describe pronouns` on the dogs, with SmolVLM-256M and the judge following-1"}

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import regnb
-from regnb.corpus import SAMPLE, Corpus, Mention
+from regnb.corpus import Corpus, Mention
 from regnb.corpus.folds import spread
 from regnb.errors import RegnbError
 from regnb.method.describer import Describer, NoDescriber, PronounsOnly
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from regnb.partner.measures import Replaying
 
 SERVICE_SHOTS = 8
-LIKE_AGOS = ("agos", SAMPLE.name)
 
 logger = logging.getLogger("regnb")
 _latest: ContextVar[dict[str, Any]] = ContextVar("latest")
@@ -49,19 +48,29 @@ def build_speaker(settings: Settings, corpus: Corpus | None = None) -> Speaker:
         return settings.speaker
     if settings.speaker == "partner":
         return build_partner(settings)
-    prompting: dict[str, Any] = {"window": settings.window}
+    prompting: dict[str, Any] = {"window": settings.window, "rivals": settings.rivals, "prompt": settings.prompt}
     if settings.shots:
         prompting["support"] = regnb.support_examples(_rest(settings, corpus), settings.shots, seed=settings.seed)
     if is_served(settings.speaker):
         if settings.speaker_adapter not in ("unseen", "auto", "none"):
             raise RegnbError(f"{settings.speaker} runs at a service, so it takes no adapter. Give it `shots` instead.")
-        return _shared("speaker", regnb.OpenAISpeaker, **service_of(settings, settings.speaker), **prompting)
+        if settings.decoding == "contrastive":
+            raise RegnbError(f"{settings.speaker} runs at a service, which gives no logits for contrastive decoding.")
+        service = service_of(settings, settings.speaker)
+        if settings.decoding == "sample":
+            sampling = {"temperature": settings.temperature, "seed": settings.seed}
+            service["options"] = sampling | (service["options"] or {})
+        return _shared("speaker", regnb.OpenAISpeaker, **service, **prompting)
     adapter = adapter_of("speaker", settings, corpus)
     return _shared(
         "speaker",
         regnb.LocalSpeaker,
         model=settings.speaker,
         adapter=build_adapter(settings, corpus) if adapter == "train" else adapter,
+        decoding=settings.decoding,
+        temperature=settings.temperature,
+        contrast=settings.contrast,
+        seed=settings.seed,
         length_penalty=settings.length_penalty,
         allow_seen=settings.allow_seen,
         device=settings.device,
@@ -130,20 +139,19 @@ def for_fold(settings: Settings, mentions: Sequence[Mention]) -> Settings:
 
 
 def adapter_of(role: str, settings: Settings, corpus: Corpus | None) -> str | Path:
-    """Resolves `unseen`, and picks the speaker's by the corpus. Support examples take an adapter's place."""
+    """Resolves `unseen`. Support examples, rivals or a prompt take an adapter's place."""
     from regnb.models.adapters import shipped_adapter
 
     if (adapter := getattr(settings, f"{role}_adapter")) not in ("unseen", "auto"):
         return adapter
-    if role == "speaker" and settings.shots:
+    if role == "speaker" and (settings.shots or settings.rivals or settings.prompt):
         return "none"
-    general = role == "speaker" and corpus is not None and corpus.name not in LIKE_AGOS
-    shipped = shipped_adapter(role, str(getattr(settings, role)), general)
+    shipped = shipped_adapter(role, str(getattr(settings, role)))
     if adapter == "unseen" and corpus is not None:
         scored = corpus.only(*split_names(settings.held_out)).dialogues
         if not shipped or any(map(shipped.has_seen, scored)):
             return "train"
-    return shipped.folder if shipped and general else "auto"
+    return "auto"
 
 
 def _local_describer(settings: Settings, corpus: Corpus | None) -> Describer:

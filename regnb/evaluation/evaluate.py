@@ -87,7 +87,7 @@ def evaluate(
     scores = scores.sort_values("system", key=lambda names: names.map(order), kind="stable", ignore_index=True)
     scores = reading.read(scores, about_mentions(scores, corpus)) if reading else scores
     roles = [role for entrant in field.values() for role in entrant.roles] + ["describer", "listener"] * guide
-    built = {"partner_speaker": build_partner(chosen).parts.speaker} if "partner" in roles else {}
+    built = {"partner_speaker": build_partner(chosen).parts.speaker_name} if "partner" in roles else {}
     scores.attrs = {"settings": used(chosen, roles) | built}
     return scores
 

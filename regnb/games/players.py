@@ -132,7 +132,7 @@ def _models_of(partner: "Replaying") -> dict[str, str]:
     parts = partner.parts
     cards = digest([path.read_text(encoding="utf-8") for path in sorted(parts.folder.glob("*.json"))])
     return {
-        "speaker": parts.speaker,
+        "speaker": parts.speaker_name,
         "listener": parts.names.get("listener", str(Settings.listener)),
         "weights": f"{parts.names.get('weights', 'shipped')}@{cards[:7]}",
     }

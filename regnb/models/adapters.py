@@ -26,7 +26,6 @@ from regnb.records.atomic import draft_of, writing
 SHIPPED = Path(__file__).parents[1] / "adapters"
 CARD, CONFIG, WEIGHTS = "regnb.json", "adapter_config.json", "adapter_model.safetensors"
 OLD_WEIGHTS = "adapter_model.bin"
-GENERAL = "general"  # the speaker's second adapter, which also learned from everyday photographs
 VERSION = 1
 # Only what we set. peft would write every option that it has, and its earlier releases warn about the new ones.
 CONFIG_KEYS = ("peft_type", "base_model_name_or_path", "r", "lora_alpha", "lora_dropout", "target_modules")
@@ -73,12 +72,13 @@ class Adapter:
                 "would flatter it. Use its held-out set, train another adapter, or set allow_seen."
             )
 
-    def apply(self, model: Any, base: Checkpoint) -> Any:
+    def attach(self, model: Any, base: Checkpoint) -> Any:
+        """peft's model, whose adapter can be trained further."""
         if not base.local and self.card.get("revision", base.revision) != base.revision:
             logger.warning("%s was trained on revision %s of its base model.", self.folder, self.card["revision"])
         try:
             config = peft.PeftConfig.from_pretrained(str(self.folder))
-            config.base_model_name_or_path = None
+            config.base_model_name_or_path, config.inference_mode = None, False
             if config.is_prompt_learning or getattr(config, "alora_invocation_tokens", None):
                 raise ValueError("it acts on the prompt, and only an adapter of the weights can be used")
             if offloaded(model):
@@ -90,6 +90,10 @@ class Adapter:
                 raise ValueError(f"no match for {strays[0]}")
         except (ValueError, RuntimeError, KeyError, TypeError) as error:
             raise RegnbError(f"The adapter in {self.folder} does not fit {base.name}: {str(error)[:200]}") from error
+        return adapted
+
+    def apply(self, model: Any, base: Checkpoint) -> Any:
+        adapted = self.attach(model, base)
         # Merging saves time. But rounding the sum to four bits would undo the training, an offloaded weight is not
         # there to add to, and a tied one would carry the change into another layer.
         if base.quantised or offloaded(adapted) or _adapts_tied_weights(adapted):
@@ -140,10 +144,10 @@ def model_name(base: Checkpoint, adapter: Adapter | None) -> str:
     return f"{base.name}@{base.revision[:7]}{f'+{adapter.digest()[:7]}' if adapter else ''},{base.precision}"
 
 
-def shipped_adapter(role: str, model: str, general: bool = False) -> Adapter | None:
+def shipped_adapter(role: str, model: str) -> Adapter | None:
     for path in SHIPPED.glob(f"*/{CARD}"):
         card = json.loads(path.read_bytes())
-        if (card["role"], card["base"], path.parent.name == GENERAL) == (role, model, general):
+        if (card["role"], card["base"]) == (role, model):
             return Adapter(path.parent)
     return None
 
@@ -159,7 +163,7 @@ def holds(folder: Path, key: str) -> bool:
 def save_adapter(model: Any, folder: Path, card: dict[str, Any]) -> None:
     """Store the weights in float16. The folder appears whole or not at all."""
     weights = {key: value.half().cpu() for key, value in peft.get_peft_model_state_dict(model).items()}
-    config = model.peft_config["default"].to_dict()
+    config = model.peft_config["default"].to_dict() | {"base_model_name_or_path": card["base"]}
     draft = draft_of(folder)
     try:
         with writing(folder):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import torch
@@ -25,15 +26,22 @@ class BeamSearch:
     ends: Collection[int]
     max_tokens: int
     length_penalty: float
+    temperature: float = 0.0
+    """Above 0, the beams are independent samples instead."""
+    seed: int = 0
+    contrast: float = 0.0
+    """The weight of how much likelier a token is for the target than for the `rivals`."""
+    rivals: tuple[Any, ...] = ()
 
     def __call__(self, step: Step, nodes: Sequence[int], logprobs: torch.Tensor) -> list[list[Hypothesis]]:
         """The best hypotheses, best first, after each of the prompts that end at `nodes`."""
         running = [[Hypothesis((), 0.0, node)] for node in nodes]
+        advance = partial(self._draw, torch.Generator().manual_seed(self.seed)) if self.temperature else self._advance
         finished: list[list[Hypothesis]] = [[] for _ in nodes]
         while True:
             for prompt, rows in enumerate(logprobs.split([len(beams) for beams in running])):
                 if running[prompt]:
-                    running[prompt], finished[prompt] = self._advance(running[prompt], finished[prompt], rows)
+                    running[prompt], finished[prompt] = advance(running[prompt], finished[prompt], rows)
             alive = [beam for beams in running for beam in beams]
             if not alive:
                 return finished
@@ -61,6 +69,21 @@ class BeamSearch:
             return [], finished
         return extended[: self.width], finished
 
+    def _draw(
+        self, chance: torch.Generator, running: list[Hypothesis], finished: list[Hypothesis], logprobs: torch.Tensor
+    ) -> tuple[list[Hypothesis], list[Hypothesis]]:
+        """Extend each of one prompt's samples by a token."""
+        draws = 1 if running[0].tokens else self.width
+        drawn = (logprobs / self.temperature).softmax(dim=-1).cpu().multinomial(draws, True, generator=chance)
+        extended = [
+            Hypothesis((*beam.tokens, token), beam.logprob + float(row[token]), beam.node)
+            for beam, row, tokens in zip(running, logprobs, drawn.tolist(), strict=True)
+            for token in tokens
+        ]
+        going = [beam for beam in extended if beam.tokens[-1] not in self.ends and len(beam.tokens) < self.max_tokens]
+        distinct = {beam.tokens: beam for beam in finished + extended if beam not in going}
+        return going, sorted(distinct.values(), key=self._score, reverse=True)
+
     def _score(self, beam: Hypothesis) -> float:
         return beam.logprob / len(beam.tokens) ** self.length_penalty
 
@@ -68,31 +91,36 @@ class BeamSearch:
 @inference()
 def generated(model: Any, inputs: Mapping[str, Any], search: BeamSearch) -> list[tuple[list[int], float]]:
     """Each beam's tokens up to its end, and their log-probability. The best comes first."""
-    beams = search.width > 1
-    with _pictures_in_order(model, inputs, search.width):
+    beams = search.width > 1 and not search.temperature
+    options = {"num_beams": search.width, "length_penalty": search.length_penalty} if beams else {"num_beams": 1}
+    if search.temperature:
+        options |= {"temperature": search.temperature, "top_k": 0, "top_p": 1.0}
+    with _pictures_in_order(model, inputs, search.width), torch.random.fork_rng():
+        torch.manual_seed(search.seed)
         output = model.generate(
             **inputs,
+            **options,
             max_new_tokens=search.max_tokens,
             eos_token_id=list(search.ends),
-            do_sample=False,
+            do_sample=bool(search.temperature),
             # Some models come with penalties for repeating their prompt, and a speaker must be free to repeat a name.
             repetition_penalty=1.0,
             no_repeat_ngram_size=0,
-            num_beams=search.width,
             num_return_sequences=search.width,
-            output_scores=True,
+            output_scores=beams,
+            output_logits=not beams,
             return_dict_in_generate=True,
-            **({"length_penalty": search.length_penalty} if beams else {}),
         )
-    found = []
+    found = {}
     for row, tokens in enumerate(output.sequences[:, inputs["input_ids"].shape[1] :].tolist()):
         length = next((n for n, token in enumerate(tokens, start=1) if token in search.ends), len(tokens))
         if beams:
             logprob = output.sequences_scores[row] * length**search.length_penalty
         else:
-            logprob = sum(step[0].log_softmax(0)[token] for step, token in zip(output.scores, tokens, strict=True))
-        found.append((tokens[:length], float(logprob)))
-    return found
+            logprob = sum(output.logits[n][row].log_softmax(0)[tokens[n]] for n in range(length))
+        found[tuple(tokens[:length])] = float(logprob)
+    ranked = found if beams else sorted(found, key=found.__getitem__, reverse=True)
+    return [(list(tokens), found[tokens]) for tokens in ranked]
 
 
 @contextmanager

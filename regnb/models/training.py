@@ -4,8 +4,8 @@ import io
 import logging
 import random
 import shutil
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from torch.utils.checkpoint import checkpoint
 from regnb.corpus import Mention
 from regnb.errors import RegnbError
 from regnb.models import Recipe
-from regnb.models.adapters import holds, save_adapter
+from regnb.models.adapters import Adapter, holds, save_adapter
 from regnb.models.checkpoint import Checkpoint
 from regnb.models.devices import offloaded, with_adapter_layers
 from regnb.progress import progress
@@ -37,13 +37,17 @@ class Lesson:
     role: str
     mentions: Sequence[Mention]
     window: int
-    samples: Sequence[tuple[Any, str]]
-    """A prompt and the text that should follow it, for each mention."""
+    samples: Sequence[Any]
+    """What `loss` takes a list of, such as a prompt and the text that should follow it."""
     lengths: Sequence[int]
     modules: str
     """A pattern for the names of the layers that get LoRA weights."""
     load: Callable[[], Any]
     loss: Callable[[list[Any]], torch.Tensor]
+    start: Adapter | None = None
+    """An adapter to go on from."""
+    notes: Mapping[str, Any] = field(default_factory=dict)
+    """More for the adapter's card."""
 
 
 def train_adapter(lesson: Lesson, base: Checkpoint, recipe: Recipe, cache: Cache, output: str | Path | None) -> Path:
@@ -52,7 +56,9 @@ def train_adapter(lesson: Lesson, base: Checkpoint, recipe: Recipe, cache: Cache
         raise RegnbError(f"No mention is left to train the {lesson.role} on.")
     logger.info("The %s trains on %d mentions.", lesson.role, len(lesson.samples))
     dialogues = {mention.dialogue.id: mention.dialogue.fingerprint for mention in lesson.mentions}
-    key = digest(base.identity, lesson.modules, lesson.samples, dialogues, asdict(recipe))
+    earlier = lesson.start.card if lesson.start else {}
+    dialogues = earlier.get("dialogues", {}) | dialogues
+    key = digest(base.identity, lesson.modules, lesson.samples, dialogues, asdict(recipe), lesson.start, lesson.notes)
     folder = Path(output).expanduser() if output else cache.folder / "adapters" / f"{lesson.role}-{key[:16]}"
     if holds(folder, key):
         return folder
@@ -69,10 +75,11 @@ def train_adapter(lesson: Lesson, base: Checkpoint, recipe: Recipe, cache: Cache
         "precision": base.precision,
         "recipe": asdict(recipe),
         "window": lesson.window,
-        "sets": sorted({mention.dialogue.set for mention in lesson.mentions}),
+        "sets": sorted({*earlier.get("sets", ()), *(mention.dialogue.set for mention in lesson.mentions)}),
         "mentions": len(lesson.samples),
         "dialogues": dialogues,
         "key": key,
+        **lesson.notes,
         "losses": losses,
     }
     save_adapter(model, folder, card)
@@ -94,12 +101,13 @@ def schedule(lengths: Sequence[int], recipe: Recipe) -> list[list[int]]:
 def _with_lora(lesson: Lesson, base: Checkpoint, recipe: Recipe) -> Any:
     pretrained = lesson.load()
     if base.device == "cpu":
-        pretrained.set_attn_implementation("eager")  # the fused kernel's backward pass is the slower one here
+        # The fused kernel's backward pass is the slower one here. A vision tower has none, and keeps the kernel.
+        pretrained.set_attn_implementation({"text_config": "eager"} if "text_config" in pretrained.config else "eager")
     torch.manual_seed(recipe.seed)
     config = peft.LoraConfig(
         r=recipe.rank, lora_alpha=recipe.alpha, lora_dropout=recipe.dropout, target_modules=lesson.modules
     )
-    model = with_adapter_layers(pretrained, config)
+    model = lesson.start.attach(pretrained, base) if lesson.start else with_adapter_layers(pretrained, config)
     if base.quantised or offloaded(pretrained) or pretrained.num_parameters() > LARGE:
         _recompute_activations(pretrained)
     for name, module in model.named_modules():

@@ -32,6 +32,7 @@ class TokenTree:
         self.cache = _Window()
         self.ancestors: list[np.ndarray] = []  # for each node, which nodes up to itself it attends to
         self.children: dict[tuple[int, Hashable], int] = {}
+        self.states: list[torch.Tensor] = []  # the decoder's output at each node
 
     def __len__(self) -> int:
         return len(self.ancestors)
@@ -52,30 +53,34 @@ class TokenTree:
         positions = seen.sum(dim=1) - 1
         # The cache goes by position, because transformers is renaming that argument.
         output = self.decoder(None, mask[None, None], positions[None], self.cache, embeddings[None], use_cache=True)
+        self.states += output.last_hidden_state[0].unbind()
         return output.last_hidden_state[0]
 
-    def read(self, prompts: Sequence[tuple[Sequence[Hashable], torch.Tensor]]) -> tuple[list[int], torch.Tensor]:
+    def read(self, prompts: Sequence[tuple[Sequence[Hashable], torch.Tensor]]) -> list[list[int]]:
         """Add prompts in one pass, computing only what follows each one's longest known prefix.
 
-        A prompt is its tokens and their embeddings. Returns the last node of each, and their [prompts, width] states.
+        A prompt is its tokens and their embeddings. Returns the nodes of each.
         """
-        first, ends = len(self), []
-        parents: list[int] = []
-        new = []
+        paths, parents, new = [], list[int](), []
         for tokens, embeddings in prompts:
-            node, known = ROOT, 0
-            while known < len(tokens) - 1 and (node, tokens[known]) in self.children:
-                node, known = self.children[node, tokens[known]], known + 1
-            nodes = range(first + len(parents), first + len(parents) + len(tokens) - known)
-            self.children.update(zip(zip([node, *nodes[:-1]], tokens[known:], strict=True), nodes, strict=True))
-            parents += [node, *nodes[:-1]]
-            new.append(embeddings[known:])
-            ends.append(nodes[-1])
-        return ends, self.grow(parents, torch.cat(new))[[end - first for end in ends]]
+            path, known = [ROOT], len(parents)
+            for token in tokens:
+                if (path[-1], token) not in self.children:
+                    self.children[path[-1], token] = len(self) + len(parents)
+                    parents.append(path[-1])
+                path.append(self.children[path[-1], token])
+            new.append(embeddings[len(tokens) - (len(parents) - known) :])
+            paths.append(path[1:])
+        if parents:
+            self.grow(parents, torch.cat(new))
+        return paths
+
+    def states_at(self, nodes: Sequence[int]) -> torch.Tensor:
+        return torch.stack([self.states[node] for node in nodes])
 
     def prune(self, size: int) -> None:
         """Forget all but the first `size` nodes."""
         if size < len(self):
             self.cache.crop(size - len(self))
-        del self.ancestors[size:]
+        del self.ancestors[size:], self.states[size:]
         self.children = {edge: node for edge, node in self.children.items() if node < size}

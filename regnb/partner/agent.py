@@ -29,7 +29,6 @@ from regnb.partner.memory.state import Memory, View
 from regnb.partner.models.finder import Span
 from regnb.partner.models.parts import Parts, shared_parts
 from regnb.partner.saying.choice import choose
-from regnb.partner.saying.details import Sight
 from regnb.partner.turns import direct, match
 from regnb.records.cache import Cache
 
@@ -63,7 +62,7 @@ class Partner:
         self._descriptions = {self._one(name).id: _details(name, own) for name, own in (descriptions or {}).items()}
         parts = weights if isinstance(weights, Parts) else shared_parts(speaker, listener, weights, device, cache)
         hearer = Hearer(parts, self._pictures, Memory(view), Experience.load(experience))
-        self._conversation = Conversation(hearer, Sight(parts, self._descriptions))
+        self._conversation = Conversation(hearer, self._descriptions)
         self._offered: dict[str, tuple[str, ...]] = {}
         self._lock = threading.RLock()
 
@@ -91,11 +90,10 @@ class Partner:
     def look(self, pictures: str | Iterable[str] | None = None) -> None:
         """Find the first words for these pictures, or for all, ahead of need. The conversation stays as it was."""
         found = self._find(self._pictures if pictures is None else pictures)
-        hearer, sight = self._conversation.hearer, self._conversation.sight
-        fresh = Conversation(replace(hearer, memory=Memory("shared")), sight)
+        hearer = self._conversation.hearer
+        fresh = Conversation(replace(hearer, memory=Memory("shared")), self._descriptions)
         fresh.show(self._pictures.values())
         hearer.parts.load()
-        sight.details(found)
         for picture in found:
             choose(replace(fresh.slot(picture, ""), alone=True))
 

@@ -1,7 +1,7 @@
 """One side of a conversation: its events, and the memory that follows from them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -16,14 +16,13 @@ from regnb.partner.memory.experience import Experience
 from regnb.partner.memory.state import Memory
 from regnb.partner.models.finder import Act, Found, Span
 from regnb.partner.models.parts import Parts
-from regnb.partner.saying.candidates import Slot
-from regnb.partner.saying.details import Sight
+from regnb.partner.saying.slot import Slot
 
 
 @dataclass
 class Conversation:
     hearer: Hearer
-    sight: Sight
+    descriptions: Mapping[str, Sequence[str]] = field(default_factory=dict)
     events: list[Event] = field(default_factory=list)
 
     @property
@@ -62,7 +61,7 @@ class Conversation:
         # Half a message shows only whether it agrees, or corrects what we said.
         act = act if act in (Act.YES, Act.NO) or (act == Act.WRONG and directing) else Act.PLAIN
         trial.hear(lead, True, Found(spans if links is None else [s for s in links if s.end <= len(lead)], act), links)
-        return Slot(trial.hearer, self.sight, lead, target)
+        return Slot(trial.hearer, lead, target, self.descriptions.get(target.id, ()))
 
     def transcript(self) -> pd.DataFrame:
         """Our marked table. Each mention has the pictures that it is taken to mean by now."""
@@ -117,4 +116,4 @@ def joining(parts: Parts, dialogue: Dialogue, experience: Experience | None = No
     """A partner at the start of the dialogue. It sees each picture only once that is in play."""
     contexts = {id(own): own for message in dialogue.messages for own in (message.context, message.hearer_context)}
     pictures = {picture.id: picture for context in contexts.values() for picture in context}
-    return Conversation(Hearer(parts, pictures, experience=experience or Experience()), Sight(parts))
+    return Conversation(Hearer(parts, pictures, experience=experience or Experience()))

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 
 from nltk.stem import PorterStemmer
-from textblob.en import lexicon
 
 from regnb.corpus.phrases import Token, tag
 
@@ -23,11 +23,6 @@ SMALL_WORDS = _words(
 PREPOSITIONS = _words(
     """with without in on at near by next behind under beside outside inside down over along across through against
     from around above below between into onto atop while during beneath underneath towards"""
-)
-RELATIVES = _words("that which who whose where but")
-UNCOUNTED = _words(
-    """water snow ice sand dirt mud grass hay foliage vegetation greenery fur hair skin smoke fog rain traffic furniture
-    luggage equipment machinery jewelry money food bread rice meat cheese butter cream sauce gravy milk wine"""
 )
 COUNTS = {"both": 2, "pair": 2, "two": 2, "2": 2, "three": 3, "3": 3, "four": 4, "4": 4, "five": 5, "5": 5}
 
@@ -57,24 +52,21 @@ CHOICES = {
     for left, words in {(0,): "first|1st|former|1", (1,): "second|2nd|latter|last|2", (): "neither|none"}.items()
 }
 YES_OR_NO = re.compile(r"(?:^|[.,!?] )(?:(?:and|so|but|ok) )?((?:is|are|does|do|has|have|can|was|any)\b.*)", re.I)
-OPEN_QUESTION = re.compile(r"(?:^|[.,!?] )(?:(?:and|so|but|ok) )?((?:what|where|how many|who)\b.*)", re.I)
-AUXILIARY = re.compile(r"\b(?:is|are|does|can)\b", re.I)
+OPEN_QUESTION = re.compile(r"(?:^|[.,!?] )(?:(?:and|so|but|ok) )?((?:what|where|how|who)\b.*)", re.I)
+AUXILIARY = re.compile(r"\b(?:is|are|does|do|can)\b|['’]s\b", re.I)
+THANKS = re.compile(r"\b(?:thanks?|thx|ty|cheers)\b", re.I)
+GREETING = re.compile(r"\b(?:hi|hello|hey|good (?:morning|afternoon|evening))\b", re.I)
 CHECKING = re.compile(r"\b(?:you mean|is (?:it|that|this) the)\b", re.I)
 GUESSING = re.compile(rf"{CHECKING.pattern}|\b(?:how|what) about\b", re.I)
 PERSONAL = re.compile(r"\b(?:you(?! see)|your|we|i)\b", re.I)
 
 # What the words before a slot call for.
 DETERMINED = re.compile(r"\b(?:the|an?|my|your|another)\s*$", re.I)
-INTRODUCING = re.compile(
-    r"\b(?:have|got|see|there'?s|there is|is there|(?:one|picture|photo|image) (?:of|is))\s*$", re.I
-)
 CONTRASTING = re.compile(r"\b(?:or|than|vs|versus|mean|meant|while|whereas)\W*$", re.I)
 OWNING = re.compile(r"\b(?:because of|due to|thanks to|given|despite|judging (?:by|from))\s*$", re.I)
 SUBJECT = re.compile(r"(?:^|[^\w\s]|\b(?:and|but|so|because|since|as|if|think|guess|agree|yes|yeah|maybe))\s*$", re.I)
 # A pronoun in such a clause points forwards: "although it looks scary, I pick the black boat".
 SUBORDINATE = re.compile(r"\W*(?:although|though|even|because|since|while|as|if|despite|with)\b[^,.;!?]*,", re.I)
-# "With a boy on the back" says where the boy is, so it is one phrase.
-WHERE = re.compile(r"\w+(?: to)? (?:it|him|them|(?:his|her|its|their)\b|the (?:back|front|side|top|background))\b")
 
 stem = lru_cache(maxsize=65536)(PorterStemmer().stem)
 
@@ -110,64 +102,26 @@ def undetermined(text: str) -> str:
 
 
 def phrases(text: str) -> list[str]:
-    """Cut before each modifier: "man", "in a red cap", "sitting on a bench"."""
-    tokens, cuts, whole = tag(text), [0], False
-    for place in range(1, len(tokens)):
-        if tokens[place - 1].tag in ("JJ", "DT") and tokens[place].tag in ("VB", "VBP", "VBZ"):  # "white sails"
-            tokens[place] = tokens[place]._replace(tag="NN")
-        elif is_noun(tokens[place - 1]) and _is_verb(tokens[place].word):
-            tokens[place] = tokens[place]._replace(tag="VBG")
-    for before, token, after in zip(tokens, tokens[1:], [*tokens[2:], None], strict=False):
-        whole = whole or is_noun(before) or (len(cuts) > 1 and before.tag == "JJ" and before.word != "next")
-        placed = text.startswith("with ", cuts[-1]) and token.word in PREPOSITIONS and WHERE.match(text, token.start)
-        if whole and not placed and _opens(before, token, after):
-            cuts.append(token.start)
-            whole = False
-    return [text[start:end].strip() for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
+    """Cut before each modifier that follows a noun: "man", "in a red cap", "sitting on a bench"."""
+    tokens = tag(text)
+    opening = [token for before, token in pairwise(tokens) if is_noun(before) and _modifies(token)]
+    cuts = [0, *(token.start for token in opening), len(text)]
+    return [text[start:end].strip() for start, end in pairwise(cuts)]
+
+
+def _modifies(token: Token) -> bool:
+    return token.word in PREPOSITIONS or token.word in ("that", "which", "who", ",") or token.tag == "VBG"
 
 
 def is_noun(token: Token) -> bool:
     return token.tag.startswith(("NN", "ONE", "PRP")) and token.tag != "PRP$" and token.word not in ("front", "top")
 
 
-def _is_verb(word: str) -> bool:
-    """In "man cooking" it is, and in "stone building" it is not, as only that has a plural."""
-    return len(word) > 5 and word.endswith("ing") and f"{word}s" not in lexicon
-
-
-def _opens(before: Token, token: Token, after: Token | None) -> bool:
-    if before.word in PREPOSITIONS | RELATIVES | {",", "and", "of", "is", "are", "-", "/"} or before.tag == "DT":
-        return False
-    if token.word in PREPOSITIONS:
-        return after is not None and after.word not in (",", "and", "-") and before.tag not in ("VBG", "VBN")
-    if token.word == ",":
-        return is_noun(before) or (after is not None and after.word in PREPOSITIONS | RELATIVES)
-    acts = token.tag in ("VBG", "VBN") or (token.word.endswith("ing") and after is not None and after.tag == "DT")
-    return token.word in RELATIVES or (
-        acts and is_noun(before) and not (after and after.tag.startswith("NN") and token.tag == "VBN")
-    )
-
-
-def _head(words: str) -> str:
-    """A noun phrase up to its noun: "a big slice" of "a big slice of cheese on a plate"."""
-    return phrases(words)[0].partition(" of ")[0]
-
-
-def is_plural(words: str) -> bool:
-    """Of a noun phrase: "two dogs" and "people in a boat" are, and "a slice of cheese" is not."""
-    head = tag(_head(words))
-    return bool(head) and (head[0].tag == "CD" and head[0].word != "one" or head[-1].tag == "NNS")
-
-
-def with_article(words: str, article: str) -> str:
-    """`article` is "the" or "a". What is no noun phrase is given "one" as its noun."""
+def definite(words: str) -> str:
+    """With "the". What is no noun phrase is given "one" as its noun."""
     tokens = tag(words)
     if tokens[0].word in PREPOSITIONS or (tokens[0].word.endswith("ing") and tokens[1:] and not is_noun(tokens[1])):
         return f"the one {words}"
     if tokens[-1].tag == "JJ" and not any(map(is_noun, tokens)):
         return f"the {words} one"
-    if article == "the" or tokens[0].tag == "ONE":
-        return f"the {words}"
-    if is_plural(words) or UNCOUNTED.intersection(split(_head(words))[-1:]):
-        return words
-    return f"{'an' if words[0].lower() in 'aeiou' else 'a'} {words}"
+    return f"the {words}"

@@ -15,8 +15,8 @@ from regnb.partner.memory.experience import Experience
 from regnb.partner.models.cards import refuse_seen
 from regnb.partner.models.finder import Span
 from regnb.partner.models.parts import Parts, shared_parts
-from regnb.partner.saying.candidates import Slot
 from regnb.partner.saying.choice import choose, ranked
+from regnb.partner.saying.slot import Slot
 from regnb.progress import progress
 
 

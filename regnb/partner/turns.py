@@ -12,13 +12,11 @@ from regnb.partner.english import content, plain
 from regnb.partner.hearing.reading import question_in, read, whole_description
 from regnb.partner.memory.events import Answered, Asked, Event, Mentioned, Picked, Rejected, Said
 from regnb.partner.models.finder import Act, Found, Span
-from regnb.partner.models.looking import Ask
-from regnb.partner.saying.candidates import Slot
 from regnb.partner.saying.choice import choose
+from regnb.partner.saying.slot import Slot
 
 QUESTIONS = 2
-CERTAIN = 0.7  # the speaker's chance of yes, or of no, from which we say so
-ANSWER_TOKENS = 10
+DOUBT = 0.3  # a guess that means the target with less than this chance gets a plain no
 
 
 def match(conversation: Conversation, message: str) -> Reply:
@@ -28,16 +26,18 @@ def match(conversation: Conversation, message: str) -> Reply:
     memory, talk = conversation.memory, conversation.memory.talk
     if not talk or talk.last.ours or not (described or talk.troubled or (talk.waiting and talk.questions >= QUESTIONS)):
         done = talk and talk.picked and talk.turn == memory.turn
-        return _send(conversation, "Good." if done else "I only know about these pictures. Which one shall I find?")
+        return _send(conversation, _small_talk(message, bool(done)))
     belief = talk.last.belief
     if memory.apart and belief[~memory.in_play].sum() > belief[memory.in_play].max():
         return _send(conversation, "I don't have that one.", Answered(False))
     open_ = memory.in_play & ~memory.only(talk.last.ruled_out)
     places = [place for place in np.argsort(-talk.last.scores, kind="stable") if open_[place]][:2]
     likeliest = [memory.seen[place - 1] for place in places]
-    sure = belief[places[0]] >= conversation.hearer.parts.cards["resolver"].get("sure", 0.8) * belief[open_].sum()
+    chance = belief[places[0]] / belief[open_].sum()
+    sure = chance >= conversation.hearer.parts.cards["resolver"].get("sure", 0.8)
     if sure or talk.questions >= QUESTIONS or not message.strip() or len(places) < 2 or asked == set(places):
-        return replace(_send(conversation, "Got it.", Picked(likeliest[0].id)), pick=likeliest[0].id)
+        text = "Got it." if sure else "I think I've got it." if chance > 0.5 else "I'm not sure, but here's my guess."
+        return replace(_send(conversation, text, Picked(likeliest[0].id)), pick=likeliest[0].id)
     text, mentions = "Do you mean ", []
     offered: dict[str, tuple[str, ...]] = {}
     for picture, after in zip(likeliest, (", or ", "?"), strict=True):
@@ -59,7 +59,7 @@ def direct(conversation: Conversation, message: str, target: Picture) -> Reply:
     described = bool(talk and talk.last.ours and talk.last.place == conversation.memory.place(target.id))
     if question := question_in(message, found):
         conversation.take(Said(message, False, asking=True))
-        return _send(conversation, _answer(conversation, Ask(target, question)))
+        return _send(conversation, _answer(conversation, target, question))
     said, events = read(conversation.memory, message, False, found)
     guesses = conversation.take(replace(said, asking=True), *events)
     guesses = [guess for guess in guesses if content(message[guess.start : guess.end])]
@@ -68,7 +68,7 @@ def direct(conversation: Conversation, message: str, target: Picture) -> Reply:
     if guesses and found.act != Act.YES:
         best = max(guesses, key=lambda guess: guess.chances[target.id])
         if best.pictures != (target.id,):
-            lead = "" if best.chances[target.id] > 1 - CERTAIN else "Neither, " if guesses[1:] else "No, "
+            lead = "" if best.chances[target.id] > DOUBT else "Neither, " if guesses[1:] else "No, "
             return _describe(conversation, target, lead, Rejected())
         words = plain(message[best.start : best.end])
         return (
@@ -104,7 +104,7 @@ def _slot(conversation: Conversation, target: Picture, lead: str, *events: Event
     hearer = conversation.hearer.copy()
     for event in (Said(lead, True), *events):
         hearer.take(event)
-    return Slot(hearer, conversation.sight, lead, target, alone=True)
+    return Slot(hearer, lead, target, conversation.descriptions.get(target.id, ()), alone=True)
 
 
 def _describe(conversation: Conversation, target: Picture, lead: str = "", *events: Event) -> Reply:
@@ -112,16 +112,20 @@ def _describe(conversation: Conversation, target: Picture, lead: str = "", *even
     return _send(conversation, text, *events, Mentioned(len(lead), len(text), meant=(target.id,)))
 
 
-def _answer(conversation: Conversation, ask: Ask) -> str:
-    eyes = conversation.sight.eyes
-    if english.YES_OR_NO.match(ask.question) and not re.search(r"\bor\b", ask.question):
-        [yes] = eyes.confirm([ask])
-        return "Yes." if yes >= CERTAIN else "No." if 1 - yes >= CERTAIN else "I can't tell."
-    [answer] = eyes.complete([ask._replace(question=f"{ask.question} Give a very brief answer.")], ANSWER_TOKENS)
-    if not (answer.finished and content(answer.expression)):
-        return "I can't tell."
-    words = answer.expression.capitalize() if answer.expression.isupper() else answer.expression
-    return f"{words}." if np.exp(answer.logprob) >= 1 - CERTAIN else f"{words}, I think."
+def _answer(conversation: Conversation, target: Picture, question: str) -> str:
+    parts = conversation.hearer.parts
+    if parts.chat_speaker:
+        return parts.chat_speaker.answer(target, question) or "I can't tell."
+    answer = parts.speaker.answer(target, question)
+    return answer.expression if answer else "I can't tell."
+
+
+def _small_talk(message: str, done: bool) -> str:
+    if english.THANKS.search(message):
+        return "You're welcome."
+    if english.GREETING.search(message):
+        return "Hello! Which picture shall I find?"
+    return "Good." if done else "I only know about these pictures. Which one shall I find?"
 
 
 def _send(conversation: Conversation, text: str, *events: Event) -> Reply:

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pooch
 
+from regnb.corpus import Picture
 from regnb.progress import progress
 from regnb.records.atomic import write_files
 
@@ -20,9 +21,13 @@ GENERATION = 1
 Item = TypeVar("Item")
 
 
-def digest(*parts: object) -> str:
+def _own(part: Any) -> str:
+    return part.digest()
+
+
+def digest(*parts: object, by: Callable[[Any], str] = _own) -> str:
     """Hash JSON-like values. Anything else among them, such as a picture, is asked for its own `digest()`."""
-    text = json.dumps([GENERATION, *parts], sort_keys=True, default=lambda part: {"digest": part.digest()})
+    text = json.dumps([GENERATION, *parts], sort_keys=True, default=lambda part: {"digest": by(part)})
     return hashlib.sha256(text.encode()).hexdigest()
 
 
@@ -67,7 +72,7 @@ class Cache:
         Values are arrays or JSON. A resumed run forms the same batches as the killed one would have, and so
         rounds its numbers the same way.
         """
-        keys = [digest(label, settings, item) for item in items]
+        keys = [digest(label, settings, item, by=_seen) for item in items]
         distinct = dict(zip(keys, items, strict=True))
         entries = {key: entry for key in distinct if (entry := self.read(key)) is not None}
         missing = sorted((key for key in distinct if key not in entries), key=lambda key: order(distinct[key]))
@@ -83,6 +88,11 @@ class Cache:
 
     def _path(self, key: str) -> Path:
         return self.folder / key[:2] / key[2:]
+
+
+def _seen(part: Any) -> str:
+    """A picture counts by what a model sees of it, so that its copies share their entries."""
+    return part.appearance() if isinstance(part, Picture) else part.digest()
 
 
 def _encode(value: Any) -> bytes:

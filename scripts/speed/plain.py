@@ -55,11 +55,12 @@ class PlainSpeaker:
         ]
         return [" ".join(text.split()) for text in tokenizer.batch_decode(rows, skip_special_tokens=True)]
 
-    def beam(self, mention: Mention, length_penalty: float = speaker.LENGTH_PENALTY) -> list[str]:
+    def beam(self, mention: Mention, length_penalty: float = 0.0) -> list[str]:
         return self.generate(prompts.completion_prompt(mention, WINDOW), 6, END, length_penalty)
 
     def few_shot(self, mention: Mention, support: Sequence[Mention]) -> list[str]:
-        return self.generate(prompts.support_prompt(support, WINDOW) + prompts.chat_prompt(mention, WINDOW), 1, "\n", 1)
+        prompting = prompts.Prompting(support=support)
+        return self.generate(prompts.chat_prompt((*prompting.solved(), prompting.asking(mention))), 1, "\n", 1)
 
     def loss(self, mention: Mention) -> torch.Tensor:
         tokenizer = self.processor.tokenizer

@@ -32,10 +32,9 @@ def test_the_shipped_adapter_serves_only_folds_that_it_never_saw(agos, held_out,
     assert adapter_of("describer", regnb.Settings(held_out=held_out), agos) == adapter
 
 
-def test_a_corpus_unlike_agos_gets_the_general_speaker(agos, sample, photobook):
+def test_one_speaker_serves_every_corpus_that_it_never_saw(agos, sample, photobook):
     def adapter(corpus, **settings):
         return adapter_of("speaker", regnb.Settings(**settings), corpus)
 
-    assert adapter(agos, held_out="dogs") == adapter(sample) == "auto"
-    assert adapter(photobook, held_out="test").name == adapter(photobook, speaker_adapter="auto").name == "general"
+    assert adapter(agos, held_out="dogs") == adapter(sample) == adapter(photobook, held_out="test") == "auto"
     assert adapter(photobook, held_out="train") == "train"

@@ -3,6 +3,7 @@ import torch
 import transformers
 
 from regnb.models.beams import BeamSearch
+from regnb.models.continuing import Continuer
 from regnb.models.tree import TokenTree
 
 PROMPTS = [[3, 4, 5, 6], [3, 4, 5, 7, 8, 9], [3, 4, 5, 6], [3, 4], [9]]
@@ -27,8 +28,17 @@ def model():
 
 
 def read(tree, model, prompt):
-    [node], [state] = tree.read([(prompt, model.model.embed_tokens(torch.tensor(prompt)))])
-    return node, state
+    [path] = tree.read([(prompt, model.model.embed_tokens(torch.tensor(prompt)))])
+    return path[-1], tree.states[path[-1]]
+
+
+def embedded(model, prompts):
+    return [(prompt, model.model.embed_tokens(torch.tensor(prompt))) for prompt in prompts]
+
+
+def logprob_of(model, prompt, answer):
+    logprobs = model(torch.tensor([[*prompt, *answer]])).logits[0, len(prompt) - 1 : -1].log_softmax(-1)
+    return logprobs[range(len(answer)), list(answer)]
 
 
 @pytest.mark.parametrize(("width", "penalty"), [(1, 1.0), (1, 0.0), (3, 0.0), (6, 0.0), (6, 1.0)])
@@ -63,3 +73,38 @@ def test_a_shared_prefix_is_stored_once_and_survives_pruning(model):
     _, after = read(tree, model, [3, 4, 5, 6, 7])
     assert len(tree) == 6
     torch.testing.assert_close(before, after)
+
+
+def test_answers_that_share_a_tree_are_scored_as_each_would_be_alone(model):
+    tree, answers = TokenTree(model.model), [[7, 8, 1], [1], [7, 8, 2], [5, 6, 7], [3]]
+    read(tree, model, [3, 4, 5])
+    found = Continuer(model.model, model.lm_head).likelihoods(tree, embedded(model, PROMPTS), answers)
+    for prompt, answer, logprobs in zip(PROMPTS, answers, found, strict=True):
+        torch.testing.assert_close(logprobs, logprob_of(model, prompt, answer), atol=1e-4, rtol=0)
+    assert len(tree) == 3
+
+
+def test_samples_follow_the_tempered_chances_and_their_seed(model):
+    def drawn(seed, width=8, tokens=8):
+        search = BeamSearch(width, ENDS, tokens, 0.0, temperature=0.5, seed=seed)
+        return Continuer(model.model, model.lm_head).search(TokenTree(model.model), embedded(model, [[9]]), search)[0]
+
+    assert drawn(0) == drawn(0) != drawn(1)
+    for beam in drawn(0):
+        assert beam.logprob == pytest.approx(logprob_of(model, [9], beam.tokens).sum().item(), abs=1e-4)
+    chances = (model(torch.tensor([[9]])).logits[0, -1] / 0.5).softmax(-1)
+    share = sum(drawn(seed, 1, 1)[0].tokens == (chances.argmax(),) for seed in range(200)) / 200
+    assert share == pytest.approx(chances.max().item(), abs=0.1)
+
+
+@pytest.mark.parametrize("contrast", [0.0, 2.0])
+def test_contrast_adds_the_targets_share_among_its_rivals_at_each_token(model, contrast):
+    continuer, prompts = Continuer(model.model, model.lm_head), [[3, 4], [3, 9], [3, 7]]
+    search = BeamSearch(3, ENDS, 6, 0.0, contrast=contrast, rivals=("one", "other"))
+    [beams] = continuer.search(TokenTree(model.model), embedded(model, prompts), search)
+    [plain] = continuer.search(TokenTree(model.model), embedded(model, prompts[:1]), BeamSearch(3, ENDS, 6, 0.0))
+    assert ([beam.tokens for beam in beams] == [beam.tokens for beam in plain]) == (contrast == 0)
+    for beam in beams:
+        logprobs = torch.stack([logprob_of(model, prompt, beam.tokens) for prompt in prompts])
+        shares = (3 * logprobs.softmax(0)[0]).log()
+        assert beam.logprob == pytest.approx((logprobs[0] + contrast * shares).sum().item(), abs=1e-3)

@@ -8,9 +8,11 @@ def test_hearing(execute):
     assert heard.query("target")["right"].mean() > 0.7
 
 
-def test_saying(execute):
-    scores = regnb.read_results(execute("saying", corpus="sample", held_out="houses", judge="none") / "scores.jsonl")
-    assert {"detail", "pronoun"} <= set(scores["source"]) and scores["system"].nunique() == 3
+def test_next_steps(execute, tiny_speaker, tiny_listener):
+    models = {"speaker": tiny_speaker, "speaker_adapter": "none", "listener": tiny_listener, "judge": "none"}
+    output = execute("next-steps", corpus="sample", develop_on="boats", held_out="houses", mentions=2, **models)
+    tried, tested = (regnb.read_results(output / f"{name}.jsonl") for name in ("tried", "tested"))
+    assert tried["system"].nunique() == 7 and set(tried["set"]) == {"boats"} and set(tested["set"]) == {"houses"}
 
 
 def test_try_it_with_ten_pictures_and_a_stray_bar(execute, tiny_describer, tiny_listener):

@@ -16,6 +16,10 @@ from regnb import RegnbError
 from regnb.cli import main
 from regnb.partner.models.cards import SHIPPED
 
+from ..games.test_served import texts
+from ..models.test_service import reply, service
+
+__all__ = ["service"]
 STORED = Path(__file__).parents[1] / "stored"
 IDS = st.sampled_from(["house1", "house2", "boat1", "boat4"])
 MESSAGES = st.sampled_from(
@@ -112,14 +116,18 @@ def test_a_speaker_of_your_own(drawings):
     class Mine:
         def answer(self, pictures, questions):
             kinds = {"boat1": "a red boat", "boat4": "a black boat", "house1": "a red house", "house2": "a blue house"}
-            return [
-                "Yes" if "yes, no" in q else f"The image shows {kinds[p.id]}."
-                for p, q in zip(pictures, questions, strict=True)
-            ]
+            return [f"Sure:\n1. {kinds[picture.id]}.\n2. a drawing" for picture in pictures]
 
     assert "black boat" in regnb.Partner(drawings, speaker=Mine()).say("boat4")
     with pytest.raises(RegnbError, match="an object with `answer"):
         regnb.Partner(drawings, speaker=object())
+
+
+def test_a_served_speaker_is_shown_the_board_in_one_request(service, drawings):
+    service.answer = lambda _: reply('Here you are:\n- "the boat on the sea"; the boat with black sails.')
+    assert regnb.Partner(drawings, speaker="openai:m").say("boat4") == "the boat with black sails"
+    [request] = service.requests
+    assert texts(request)[0].count("<picture>") == 4
 
 
 def test_compare_passes_its_models_on_and_records_only_those(tmp_path, tiny_speaker, tiny_listener, warnings):

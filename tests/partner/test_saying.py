@@ -3,62 +3,27 @@ from dataclasses import replace
 import pytest
 
 import regnb
-from regnb.corpus import Candidate
 from regnb.evaluation.building import build_partner
-from regnb.partner.english import content, with_article
+from regnb.partner.english import content, definite
 from regnb.partner.models.parts import shared_parts
-from regnb.partner.saying.details import _captioned
-from regnb.partner.saying.shortener import Name
 
 LONG = "a small red boat with white sails floating on the blue sea"
 
 
 @pytest.mark.parametrize(
-    ("caption", "longest"),
-    [
-        (Candidate("a cat sitting on a sofa, possibly at home"), "cat sitting on a sofa"),
-        (Candidate("a bus parked on a street with a tall", finished=False), "bus on a street"),
-        (Candidate('a red shop with a sign "Opem"'), "shop with a sign"),
-        (Candidate("a street scene with a man on a bike, wearing a cap"), "man on a bike wearing a cap"),
-        (Candidate("a giraffe in what appears to be a zoo"), "giraffe"),
-        (Candidate("a man holding two surfboards, one", finished=False), "man holding two surfboards"),
-        (Candidate("a woman taking a picture of a tree"), "woman taking a picture of a tree"),
-        (Candidate("a dynamic and action-packed scene in the mountains"), "unclear scene"),
-        (Candidate(""), "unclear scene"),
-    ],
+    ("words", "phrase"),
+    [("orange cat", "the orange cat"), ("with a scarf", "the one with a scarf"), ("fluffy", "the fluffy one")],
 )
-def test_a_caption_loses_its_guesses_and_what_was_cut_short(caption, longest):
-    assert max((detail.words for detail in _captioned([caption, caption])), key=len) == longest
+def test_articles(words, phrase):
+    assert definite(words) == phrase
 
 
-@pytest.mark.parametrize(
-    ("words", "article", "phrase"),
-    [
-        ("orange cat", "a", "an orange cat"),
-        ("two dogs on a bed", "a", "two dogs on a bed"),
-        ("green grass", "a", "green grass"),
-        ("glass of water", "a", "a glass of water"),
-        ("with a scarf", "a", "the one with a scarf"),
-        ("fluffy", "the", "the fluffy one"),
-    ],
-)
-def test_articles(words, article, phrase):
-    assert with_article(words, article) == phrase
-
-
-def test_the_shortener_has_learned_what_people_drop():
-    name = Name("a girl eating a slice of pizza")
-    assert name.path_to("the girl with pizza") == [-1, 0, 5, 6] and name.path_to("girl in a hat") is None
-    forms = sorted(name.forms(shared_parts().weights("shortener")), key=lambda form: -form.logprob)
-    assert "girl eating pizza" in [form.words for form in forms[:3]]
-
-
-def test_a_shorter_name_is_still_one_phrase():
-    def forms(text):
-        return {form.words for form in Name(text).forms(shared_parts().weights("shortener"))}
-
-    assert "girl standing dog" not in forms("the girl standing next to a dog")
-    assert "trick with the sky" not in forms("the person performing a trick with the sky in the background")
+def test_after_a_miss_it_keeps_its_words_and_adds_a_detail(drawings):
+    partner = regnb.Partner(drawings)
+    first = partner.reply(target="boat1").text
+    partner.outcome("boat1", "boat4")
+    second = partner.reply(target="boat1").text
+    assert second.startswith(first) and content(second) > content(first)
 
 
 def test_a_first_mention_describes_so_that_another_partner_finds_it(drawings):
@@ -154,8 +119,9 @@ def test_alone_it_shortens_what_has_worked(drawings):
 
 def test_it_answers_a_question_by_looking(drawings):
     partner = regnb.Partner(drawings)
-    assert partner.reply("is there a boat?", target="boat4").text == "Yes."
-    assert partner.reply("is there a giraffe in it?", target="boat4").text == "No."
+    assert partner.reply("is there a boat?", target="boat4").text.startswith("Yes")
+    assert partner.reply("is there a giraffe in it?", target="boat4").text.startswith(("No", "There's no"))
+    assert partner.reply("what colour is the dog?", target="boat4").text == "There's no dog in mine."
     assert "black" in partner.reply("huh? what colour are the sails?", target="boat4").text.lower()
 
 

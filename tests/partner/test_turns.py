@@ -124,3 +124,17 @@ def test_two_partners_play_a_game_that_names_and_order_do_not_change(drawings, r
     one, other = (regnb.play_games("partner", "partner", [own], rounds=2) for own in (original, board))
     played = ["expression", "target", "pick"]
     assert one["accuracy"].all() and one[played].equals(other[played].replace(old))
+
+
+def test_a_picture_that_got_a_no_can_still_be_described(partner):
+    assert set(partner.reply("a house").options) == {"house1", "house2"}
+    partner.hear("neither")
+    assert partner.reply("the house with blue walls").pick == "house2"
+
+
+def test_it_shows_its_doubt_and_takes_small_talk_in_its_stride(partner):
+    assert partner.reply("hi there!").text.startswith("Hello")
+    assert partner.reply("the boat with black sails").text == "Got it."
+    assert partner.reply("thanks!").text == "You're welcome."
+    partner.outcome("boat4", "boat4")
+    assert partner.reply("a house").options and partner.reply("").text != "Got it."

@@ -14,7 +14,7 @@ import transformers
 from regnb.corpus import Candidate, Mention, Picture
 from regnb.errors import RegnbError
 from regnb.method.speaker.network import Network
-from regnb.method.speaker.prompts import MAX_TEXT_TOKENS, asking_turn, candidate_of, support_turns
+from regnb.method.speaker.prompts import MAX_TEXT_TOKENS, Prompting, candidate_of
 from regnb.models.beams import BeamSearch, generated
 from regnb.models.chat import Chat, chat_text, encode_text, inert, last_tokens, pictures_of, shown, turn
 from regnb.models.devices import device_of
@@ -34,14 +34,14 @@ class ChatNetwork(Network):
         patterns = {re.sub(r"\\\.\d+\\\.", r"\\.\\d+\\.", re.escape(name)) for name in names}
         return "|".join(sorted(pattern for pattern in patterns if r"\d+" in pattern))
 
-    def shared(self, support: Sequence[Mention], window: int) -> Chat:
-        return support_turns(support, window)
+    def asked(self, chat: Chat) -> Chat:
+        return chat
 
-    def own(self, mention: Mention, window: int) -> Chat:
-        return (asking_turn(mention, window),)
+    def own(self, mention: Mention, prompting: Prompting) -> Chat:
+        return (prompting.asking(mention),)
 
     def sample(self, mention: Mention, window: int) -> tuple[Chat, str]:
-        return self.own(mention, window), " ".join(mention.expression.split())
+        return self.own(mention, Prompting(window)), " ".join(mention.expression.split())
 
     def as_text(self, prompt: Chat) -> str:
         return chat_text(prompt)

@@ -12,7 +12,7 @@ from regnb.corpus import Candidate, Mention
 from regnb.method.speaker import prompts
 from regnb.models.adapters import Adapter
 from regnb.models.beams import BeamSearch
-from regnb.models.chat import END, encode_text
+from regnb.models.chat import END, Chat, encode_text
 from regnb.models.checkpoint import Checkpoint
 
 
@@ -29,12 +29,19 @@ class Network(ABC):
         model = self.base.load_model(transformers.AutoModelForImageTextToText)
         return self.adapter.apply(model, self.base) if self.adapter else model
 
-    def shared(self, support: Sequence[Mention], window: int) -> tuple:
-        """What goes before every mention's own prompt."""
-        return prompts.support_prompt(support, window)
+    @cached_property
+    def identity(self) -> list[Any]:
+        """The part of a cache key that stands for these weights."""
+        return [self.base.identity, self.adapter and self.adapter.identity(self.base)]
 
-    def own(self, mention: Mention, window: int) -> tuple:
-        return (prompts.completion_prompt if self.adapter else prompts.chat_prompt)(mention, window)
+    def asked(self, chat: Chat) -> tuple:
+        """The chat as this model's prompt."""
+        return prompts.chat_prompt(chat)
+
+    def own(self, mention: Mention, prompting: prompts.Prompting) -> tuple:
+        if self.adapter:
+            return prompts.completion_prompt(mention, prompting.window)
+        return self.asked((prompting.asking(mention),))
 
     def sample(self, mention: Mention, window: int) -> tuple[tuple, str]:
         """The prompt that an adapter will read, and the text that it should write."""

@@ -2,13 +2,16 @@
 
 import random
 from collections.abc import Collection, Sequence
-from itertools import cycle, islice
+from dataclasses import dataclass
+from itertools import cycle, groupby, islice
+from string import Formatter
 from typing import Any, NamedTuple
 
-from regnb.corpus import Candidate, Corpus, Mention, Picture
+from regnb.corpus import WINDOW, Candidate, Corpus, Mention, Picture
 from regnb.corpus.forms import FORMS, form
 from regnb.errors import RegnbError
-from regnb.models.chat import END, START, Chat, Turn, turn, unmarked
+from regnb.models.chat import END, START, Chat, Turn, prompting_name, turn, unmarked
+from regnb.records.cache import digest
 
 
 class Control(NamedTuple):
@@ -19,9 +22,54 @@ class Control(NamedTuple):
 
 Prompt = tuple[str | Control | Picture, ...]
 
-MAX_TEXT_TOKENS = 768
+MAX_TEXT_TOKENS, MAX_RIVALS = 768, 24
 END_OF_TURN = Control("<end_of_utterance>")
-REQUEST = "\nContinue the last message with only the words that refer to this picture."
+TEMPLATE = "{rivals}{dialogue} {picture}\nContinue the last message with only the words that refer to this picture."
+FIELDS = ("dialogue", "picture", "rivals")
+CONTRAST = "Your words must tell the next picture apart from those.\n"
+
+
+@dataclass(frozen=True)
+class Prompting:
+    """How a speaker without an adapter is asked."""
+
+    window: int = WINDOW
+    support: Sequence[Mention] = ()
+    rivals: bool = False
+    template: str = ""
+
+    def __post_init__(self) -> None:
+        try:
+            named = {name for _, name in self._pieces() if name is not None}
+        except ValueError as error:
+            raise RegnbError(f"prompt cannot be read: {error}. Write a brace of your own as {{{{ or }}}}.") from error
+        if unknown := sorted(named - set(FIELDS)):
+            raise RegnbError(f"prompt has the field {{{unknown[0]}}}. Its fields can be {', '.join(FIELDS)}.")
+        if lacking := sorted({"picture", *["rivals"] * self.rivals} - named):
+            raise RegnbError(f"prompt must have the field {{{lacking[0]}}}.")
+
+    def __str__(self) -> str:
+        template = f",prompt={digest(self.template)[:7]}" if self.template else ""
+        return prompting_name(self.window, self.support) + ",rivals" * self.rivals + template
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether a speaker with an adapter could do as well."""
+        return not (self.support or self.rivals or self.template)
+
+    def asking(self, mention: Mention) -> Turn:
+        rivals = labelled_rivals(rivals_of(mention)) if self.rivals else []
+        fields: dict[Any, Any] = {"dialogue": [mention.transcript(self.window)], "picture": mention.referents}
+        fields |= {"rivals": rivals, None: []}
+        return turn("user", *_joined([part for text, name in self._pieces() for part in (text, *fields[name])]))
+
+    def solved(self) -> Chat:
+        """The support examples, each with its own task, history and picture."""
+        pairs = [(self.asking(example), turn("assistant", example.expression)) for example in self.support]
+        return tuple(said for pair in pairs for said in pair)
+
+    def _pieces(self) -> list[tuple[str, str | None]]:
+        return [(text, name) for text, name, _, _ in Formatter().parse(self.template or TEMPLATE)]
 
 
 def completion_prompt(mention: Mention, window: int) -> Prompt:
@@ -32,24 +80,37 @@ def completion(mention: Mention) -> str:
     return f" {unmarked(mention.expression)}{END}"
 
 
-def chat_prompt(mention: Mention, window: int) -> Prompt:
-    return f"User: {mention.transcript(window)} ", *mention.referents, REQUEST, END_OF_TURN, "\nAssistant:"
+def chat_prompt(chat: Chat) -> Prompt:
+    """In the User-Assistant template that SmolVLM and IDEFICS share."""
+    parts: list[Any] = []
+    for role, said in chat:
+        if role == "user":
+            parts += [*_joined(["User: " if isinstance(said[0], str) else "User:", *said]), END_OF_TURN, "\nAssistant:"]
+        else:
+            parts += [f" {said[0]}", END_OF_TURN, "\n"]
+    return tuple(parts)
 
 
-def support_prompt(support: Sequence[Mention], window: int) -> Prompt:
-    """Solved examples, each with its own task, history and picture, to go before a `chat_prompt`."""
-    turns = [(*chat_prompt(example, window), f" {example.expression}", END_OF_TURN, "\n") for example in support]
-    return tuple(part for turn in turns for part in turn)
+def rivals_of(mention: Mention) -> tuple[Picture, ...]:
+    rivals = tuple(picture for picture in mention.context if picture not in mention.referents)
+    if len(rivals) > MAX_RIVALS:
+        raise RegnbError(f"Mention {mention.id} has {len(rivals)} distractors, and a speaker takes {MAX_RIVALS}.")
+    return rivals
 
 
-def asking_turn(mention: Mention, window: int) -> Turn:
-    """The words of `chat_prompt`, for a model that has a template of its own."""
-    return turn("user", f"{mention.transcript(window)} ", *mention.referents, REQUEST)
+def labelled_rivals(rivals: Sequence[Picture]) -> list[str | Picture]:
+    """The other pictures, to go before the target."""
+    shown = [part for n, rival in enumerate(rivals, start=1) for part in (f"Other picture {n}: ", rival, "\n")]
+    return [*shown, CONTRAST] if rivals else []
 
 
-def support_turns(support: Sequence[Mention], window: int) -> Chat:
-    solved = [(asking_turn(example, window), turn("assistant", example.expression)) for example in support]
-    return tuple(said for pair in solved for said in pair)
+def _joined(parts: Sequence[str | Picture]) -> list[str | Picture]:
+    """With each run of texts as one, so that it is tokenised as a whole."""
+    joined: list[Any] = []
+    for is_text, run in groupby(filter(None, parts), key=lambda part: isinstance(part, str)):
+        parts = list(run)
+        joined += ["".join(map(str, parts))] if is_text else parts
+    return joined
 
 
 def as_text(prompt: Prompt) -> str:

@@ -9,9 +9,9 @@ from typing import Any
 
 from regnb.corpus import WINDOW, Candidate, Mention
 from regnb.errors import RegnbError
-from regnb.method.speaker.prompts import asking_turn, support_turns
+from regnb.method.speaker.prompts import Prompting
 from regnb.models.answers import words_of
-from regnb.models.chat import Chat, chat_text, prompting_name, refuse_scored
+from regnb.models.chat import Chat, chat_text, refuse_scored
 from regnb.models.service import BUDGET, CONCURRENCY, ChatService, Request
 
 
@@ -32,13 +32,15 @@ class OpenAISpeaker:
         concurrency: int = CONCURRENCY,
         budget: int = BUDGET,
         window: int = WINDOW,
+        rivals: bool = False,
+        prompt: str = "",
         cache: str | Path | None = None,
     ) -> None:
         self._service = ChatService(model, base_url, options, concurrency, budget, cache)
-        self._support, self._window = tuple(support), window
+        self._prompting = Prompting(window, tuple(support), rivals, prompt)
 
     def __str__(self) -> str:
-        return f"{self._service.answered_as},{prompting_name(self._window, self._support)}"
+        return f"{self._service.answered_as},{self._prompting}"
 
     def prompt(self, mention: Mention) -> str:
         """The chat as text, with each picture's id in its place."""
@@ -53,7 +55,7 @@ class OpenAISpeaker:
 
         Equal answers make one candidate, whose `logprob` is the logarithm of its share of the draws.
         """
-        refuse_scored(self._support, mentions)
+        refuse_scored(self._prompting.support, mentions)
         answers = list(map(words_of, self._service.ask("Speaker", self._requests(mentions, width))))
         draws = [Counter(filter(None, answers[start : start + width])) for start in range(0, len(answers), width)]
         if width > 1 and len(draws) > 1 and all(list(drawn.values()) == [width] for drawn in draws):
@@ -61,7 +63,7 @@ class OpenAISpeaker:
         return [[Candidate(said, math.log(count / width)) for said, count in drawn.most_common()] for drawn in draws]
 
     def _chat(self, mention: Mention) -> Chat:
-        return (*support_turns(self._support, self._window), asking_turn(mention, self._window))
+        return (*self._prompting.solved(), self._prompting.asking(mention))
 
     def _requests(self, mentions: Sequence[Mention], width: int) -> list[Request]:
         if width < 1:

@@ -28,6 +28,8 @@ class SmolNetwork(Network):
     def __init__(self, base: Checkpoint, adapter: Adapter | None, cache: Cache) -> None:
         super().__init__(base, adapter)
         self.cache = cache
+        self.side: int | None = adapter.card.get("picture_side") if adapter else None
+        """In pixels, if the adapter was trained on smaller pictures than the model's own."""
         self._features = lru_cache(maxsize=256)(self._load_features)
 
     @cached_property
@@ -46,7 +48,7 @@ class SmolNetwork(Network):
         add([tokenizer.bos_token_id])
         for part in prompt:
             if isinstance(part, Picture):
-                content = part.digest()
+                content = part.appearance()
                 features = self._features(part, content)
                 add(tokenizer.convert_tokens_to_ids(["<fake_token_around_image>", "<global-img>"]))
                 names.extend((content, place) for place in range(len(features)))
@@ -73,9 +75,15 @@ class SmolNetwork(Network):
     def decode(
         self, tree: TokenTree, prompts: Sequence[Prompt], search: BeamSearch, together: bool = False
     ) -> list[list[Candidate]]:
-        found = self._language.search(tree, [self.embed(prompt) for prompt in prompts], search, together)
+        twins = [twin for prompt in prompts for twin in (prompt, *(_about(prompt, rival) for rival in search.rivals))]
+        found = self._language.search(tree, list(map(self.embed, twins)), search, together)
         tokenizer = self.processor.tokenizer
         return [[candidate_of(tokenizer, beam.tokens, beam.logprob, search.ends) for beam in beams] for beams in found]
+
+    def likelihoods(self, tree: TokenTree, pairs: Sequence[tuple[Prompt, str]]) -> Sequence[torch.Tensor]:
+        """For each prompt and text, the log-probability of each of the text's tokens."""
+        answers = [encode_text(self.processor.tokenizer, text) for _, text in pairs]
+        return self._language.likelihoods(tree, [self.embed(prompt) for prompt, _ in pairs], answers)
 
     def loss(self, samples: Sequence[tuple[Prompt, str]]) -> torch.Tensor:
         tokenizer = self.processor.tokenizer
@@ -90,14 +98,23 @@ class SmolNetwork(Network):
         """[positions, width]. `content` is there to keep a changed file out of the memory cache."""
         # Our own adapters leave the vision tower alone, so they all share its output.
         outside = self.adapter.identity(self.base) if self.adapter and not self.adapter.card else None
-        [features] = self.cache.map("Speaker: pictures", [self.base.identity, outside], [picture], self._encode, 1)
+        settings = [self.base.identity, outside, *filter(None, [self.side])]
+        [features] = self.cache.map("Speaker: pictures", settings, [picture], self._encode, 1)
         return torch.from_numpy(features).to(self.base.dtype)
 
     @torch.no_grad()
     def _encode(self, pictures: list[Picture]) -> np.ndarray:
-        pixels = self.processor.image_processor([picture.open(small=True) for picture in pictures], return_tensors="pt")
+        images = [picture.open(small=True) for picture in pictures]
+        sizing = {"do_resize": False, "max_image_size": {"longest_edge": self.side}} if self.side else {}
+        pixels = self.processor.image_processor(images, return_tensors="pt", **sizing)
         # Training and decoding share these entries, so training's autocast must not shape them.
         device = device_of(self.model.model.vision_model)
         with torch.autocast(device.type, enabled=False):
             output = self.model.get_image_features(pixels["pixel_values"].to(device), return_dict=True)
         return torch.stack(list(output.pooler_output)).float().cpu().numpy()
+
+
+def _about(prompt: Prompt, rival: Picture) -> Prompt:
+    """With the rival in the place of the target, which is the last picture."""
+    last = max(place for place, part in enumerate(prompt) if isinstance(part, Picture))
+    return *prompt[:last], rival, *prompt[last + 1 :]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import logsumexp, softmax
 
 from regnb.corpus import Picture
 from regnb.corpus.forms import claims
@@ -18,6 +18,8 @@ from regnb.partner.memory.state import RECENT, UNSEEN, Claim, Heard, Memory, Mis
 from regnb.partner.models.parts import Parts
 
 SURE = 16.0  # the log-odds of a link that is known
+NEITHER = 3.0  # the log-odds that a picture loses when we offer it and hear no
+SHORT_LIST, DOUBT = 4, 0.01  # the speaker looks at no more pictures than this, and at none with less belief
 GROUP_MARGIN = 2.5  # how far under the best picture's log-odds another of a group may lie
 
 
@@ -96,6 +98,28 @@ class Hearer:
             replace(heard, scores=self.weigh(cues(memory, heard, self.experience, talk), heard)), ruled_out
         )
 
+    def look_again(self, heard: Heard) -> Heard:
+        """Where the first look leaves doubt, ask under which picture the speaker would have said these words."""
+        if not (found := self.second_cues(heard)):
+            return heard
+        return replace(heard, scores=weigh(self.parts.weights("second-look"), found))
+
+    def second_cues(self, heard: Heard) -> Cues:
+        memory = self.memory
+        belief = heard.belief * memory.in_play
+        places = [place for place in np.argsort(-belief, kind="stable")[:SHORT_LIST] if belief[place] > DOUBT]
+        if not heard.words or len(places) < 2:
+            return {}
+        pictures = [memory.seen[place - 1] for place in places]
+        likelihoods = self.parts.speaker.likelihoods(pictures, [heard.text.lower()])[:, 0]
+        shares = softmax(heard.scores[places])
+        listed, speaker, first = memory.only(places), np.zeros(len(belief)), np.zeros(len(belief))
+        speaker[places] = likelihoods - logsumexp(likelihoods, b=shares)
+        first[places] = np.log(shares + 1e-3)
+        named = max((len(heard.words & name.words) for name in memory.names), default=0) / len(heard.words)
+        found = {"speaker": speaker, "first look": first, "on the short list": listed}
+        return {GIVEN: heard.scores} | found | {f"{name}, if named": named * values for name, values in found.items()}
+
     def weigh(self, found: Cues, heard: Heard | None = None) -> np.ndarray:
         """Every belief comes through here, which is where training listens in."""
         return weigh(self.parts.weights("resolver"), found)
@@ -130,6 +154,7 @@ class Hearer:
             heard = replace(heard, scores=memory.recent[-1].scores)
         else:
             heard = self.resolve(heard, talk)
+            heard = heard if event.meant or event.several else self.look_again(heard)
         if len(event.meant) > 1 if event.meant else event.several and not talk:
             group, chance = (
                 (tuple(map(self.pictures.__getitem__, event.meant)), 1.0) if event.meant else _group(memory, heard)
@@ -223,7 +248,9 @@ class Hearer:
         parts = [replace(part, standing="failed") for part in talk.parts]
         if talk.last.ours and (talk.last.known or event.puzzled):
             self._missed(talk, talk.last.place, wrong, frozenset(event.denied))
-        if not talk.last.known or (talk.last.standing == "settled" and not talk.last.ours):
+        if len(talk.options) > 1 and not talk.last.ours:  # our words for the options may have been at fault
+            parts = [replace(part, scores=part.scores - NEITHER * memory.only(wrong)) for part in parts]
+        elif not talk.last.known or (talk.last.standing == "settled" and not talk.last.ours):
             parts = [self._without(replace(part, known=False), part.ruled_out | wrong) for part in parts]
         memory.revise(parts)
         memory.recent = ()
@@ -252,7 +279,9 @@ class Hearer:
         memory = self.memory
         miss = memory.misses.get(place, Miss())
         tried = talk.words.union(miss.tried, *(name.words for name in memory.names if name.place == place))
-        memory.misses = {**memory.misses, place: Miss(miss.rivals | rivals - {place}, tried)}
+        said = [name.text for name in (*memory.names, talk.last) if name.ours and name.place == place]
+        words = "" if denied else max(said, key=len, default="")
+        memory.misses = {**memory.misses, place: Miss(miss.rivals | rivals - {place}, tried, words)}
         memory.untrue = {**memory.untrue, place: memory.untrue.get(place, frozenset()) | denied}
 
     def _tied(self, heard: Heard, place: int) -> Heard:

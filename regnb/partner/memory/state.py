@@ -112,6 +112,8 @@ class Miss:
     """The places of the pictures that were taken for it."""
     tried: frozenset[str] = frozenset()
     """The stems that it has had, until we have said something more."""
+    words: str = ""
+    """Those to add to. Empty if they were denied."""
 
 
 @dataclass

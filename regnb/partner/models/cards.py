@@ -12,7 +12,7 @@ from regnb.errors import RegnbError
 from regnb.records.atomic import write_files
 
 SHIPPED = Path(__file__).parents[2] / "adapters" / "partner"
-NAMES = ("finder", "cuts", "resolver", "pronouns", "words", "shortener", "ranker")
+NAMES = ("finder", "cuts", "resolver", "pronouns", "second-look", "words", "ranker")
 VERSION = 2
 
 Card = dict[str, Any]

@@ -15,12 +15,16 @@ from regnb.corpus import Picture
 from regnb.errors import RegnbError
 from regnb.method.listener import Listener, listener_named, name_of, unit, weights_of
 from regnb.method.listener.local import LocalListener
+from regnb.method.speaker.smolvlm import SmolNetwork
+from regnb.method.speaker.trained import TrainedSpeaker
+from regnb.models.adapters import CARD, Adapter
+from regnb.models.adapters import SHIPPED as ADAPTERS
 from regnb.models.checkpoint import Checkpoint
 from regnb.models.choice import Weights
 from regnb.partner.models.cards import SHIPPED, Card, check_model, read_cards
 from regnb.partner.models.finder import Finder
 from regnb.partner.models.lexicon import Lexicon
-from regnb.partner.models.looking import SPEAKER, Eyes, Local, eyes_of
+from regnb.partner.models.speakers import chat_speaker
 from regnb.records.cache import Cache
 from regnb.settings import Settings
 
@@ -32,7 +36,7 @@ _lock = threading.RLock()
 _alive: WeakValueDictionary[str, "Parts"] = WeakValueDictionary()
 
 
-class Ears:
+class ScaledListener:
     """A listener's vectors, whose products are on the scale of the cosines that the weights were fitted for.
 
     Another listener is brought to it by its own temperature, and by how well it says that a neutral text fits.
@@ -82,16 +86,19 @@ class Parts:
         cache: str | Path | None = None,
     ) -> None:
         self._arguments, self._token = (speaker, listener, weights, device, cache), uuid4().hex
-        self.speaker = name_of(speaker or SPEAKER).partition("@http")[0]
+        self.speaker_name = name_of(speaker or Settings.speaker).partition("@http")[0]
         self.folder = Path(weights).expanduser() if weights else SHIPPED
         self.cards = read_cards(self.folder)
         self.lexicon = Lexicon(self.cards["words"]["counts"])
-        self._eyes = eyes_of(speaker or SPEAKER, device, cache)
+        tuned = isinstance(speaker, str | Path) and (Path(speaker).expanduser() / CARD).is_file()
+        self._adapter = speaker if tuned else ADAPTERS / "speaker"
+        own = tuned or not speaker or speaker == Settings.speaker
+        self.chat_speaker = None if own else chat_speaker(speaker, device, Cache(cache))
         if not listener or isinstance(listener, str | Path):
             listener = listener_named(listener or Settings.listener, device, "auto", cache)
         if not all(hasattr(listener, name) for name in ("embed_texts", "embed_pictures")):
             raise RegnbError(f"listener is a {type(listener).__name__}. Give a model's name, or a regnb.Listener.")
-        self.listener = Ears(listener, self.cards["resolver"])
+        self.listener = ScaledListener(listener, self.cards["resolver"])
         card = self.cards["finder"]
         base = Checkpoint(card["models"]["finder"].partition("@")[0], device, "float32")
         self._finder = Finder(base, card["path"].with_suffix(".npz"), Cache(cache))
@@ -104,9 +111,12 @@ class Parts:
         return self._finder
 
     @cached_property
-    def eyes(self) -> Eyes:
-        check_model(self.cards["ranker"], "speaker", str(self._eyes))
-        return self._eyes
+    def speaker(self) -> TrainedSpeaker:
+        """Even beside a `chat_speaker`, it listens, checks and shortens."""
+        adapter, (*_, device, cache) = Adapter(self._adapter), self._arguments
+        if not adapter.card.get("tasks"):
+            raise RegnbError(f"{self._adapter} did not go on from the shipped speaker, so it cannot be the partner's.")
+        return TrainedSpeaker(SmolNetwork(Checkpoint(adapter.card["base"], device), adapter, Cache(cache)))
 
     @property
     def names(self) -> dict[str, str]:
@@ -116,12 +126,8 @@ class Parts:
 
     def load(self) -> list[Any]:
         """The local models. Where the first answers all come from the cache, a later turn would wait for them."""
-        listener, eyes = self.listener.model, self.eyes
-        return [
-            self.finder.tagger,
-            isinstance(listener, LocalListener) and listener._model,
-            isinstance(eyes, Local) and eyes.load(),
-        ]
+        listener = self.listener.model
+        return [self.finder.tagger, isinstance(listener, LocalListener) and listener._model, self.speaker.network.model]
 
     def weights(self, name: str) -> Weights:
         return self.cards[name]["weights"]

@@ -1,6 +1,6 @@
-"""Choosing the words for a picture: proposers fill one table of candidates, and one fitted ranker chooses."""
+"""Choosing the words for a picture: one table of candidates, and one fitted choice among them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,15 +8,16 @@ import numpy as np
 from scipy.special import log_softmax, softmax
 
 from regnb.corpus import Picture
-from regnb.models.choice import Cues, stacked, weigh
+from regnb.models.choice import GIVEN, Cues, stacked, weigh
 from regnb.partner.english import DETERMINED, content, gloss, split
-from regnb.partner.saying.candidates import Proposal, Slot, describing, pointing, recalling, renaming
+from regnb.partner.saying.candidates import Proposal, describing, pointing, recalling, renaming
 from regnb.partner.saying.pronouns import plural_pronoun
+from regnb.partner.saying.slot import Slot
 
-# A look takes seconds, so it waits until no candidate so far is found with this chance.
-LOOK, LOOK_CLOSER = 0.7, 0.5
+LOOK = 0.7  # a look takes seconds, so it waits until no name is found with this chance
 NEWCOMER = 0.3  # the share of the bare words' chance from which new pictures contest a name
 RIVAL = 2.0  # the log-odds that a picture gains once it has been taken for the target
+FAILED = -20.0  # the log-odds of words that have failed, which makes them a last resort
 
 
 class Choice(NamedTuple):
@@ -30,10 +31,6 @@ class Choice(NamedTuple):
 class Row(NamedTuple):
     choice: Choice
     cues: dict[str, float]
-    found: bool
-    """Whether no other picture is likelier."""
-    contested: bool
-    """Whether the bare words also fit a picture that has come since the target was last named."""
 
 
 def choose(slot: Slot, others: Sequence[Picture] = ()) -> Choice:
@@ -59,48 +56,19 @@ def ranked(slot: Slot) -> list[tuple[Choice, float]]:
 
 
 def table(slot: Slot) -> list[Row]:
-    """The candidates that break none of `_demands`, or else the fewest."""
     rows = _rows(slot, [*pointing(slot), *renaming(slot), *recalling(slot)])
-    demands = _demands(slot)
-
-    def suffices(chance: float) -> bool:
-        return any(row.choice.chance >= chance and all(demand(row) for demand in demands) for row in rows)
-
     # Where the two sides see different pictures, a name that we only guessed at is often another picture's.
     named = any(name.known or not slot.hearer.memory.apart for name in slot.names)
-    if not (named and suffices(LOOK)):
+    if not (named and any(row.choice.chance >= LOOK and not row.cues[GIVEN] for row in rows)):
         rows += _rows(slot, describing(slot))
-    if not suffices(LOOK_CLOSER):
-        rows += _rows(slot, describing(slot, closer=True))
-    rows = list({row.choice.expression: row for row in reversed(rows)}.values())[::-1]
-    for demand in demands:
-        rows = list(filter(demand, rows)) or rows
-    return rows
+    distinct: dict[str, Row] = {}
+    for row in rows:
+        distinct.setdefault(row.choice.expression, row)
+    return list(distinct.values())
 
 
 def cues_of(rows: Sequence[Row]) -> Cues:
     return stacked([row.cues for row in rows])
-
-
-def _demands(slot: Slot) -> list[Callable[[Row], object]]:
-    """In the order of their importance."""
-    hearer, target = slot.hearer, slot.target
-    untrue, balance = hearer.memory.untrue.get(slot.place, frozenset()), hearer.experience.of(target).balance
-    return [
-        lambda row: not content(row.choice.expression) & untrue,
-        lambda row: not slot.miss.tried or content(row.choice.expression) - slot.miss.tried,
-        lambda row: balance[content(row.choice.expression)] >= 0,
-        lambda row: not (slot.alone and _is_shared_subject(row)),
-        lambda row: row.found,
-        lambda row: not row.contested,
-        lambda row: slot.offered.get(row.choice.expression, (target.id,)) == (target.id,),
-    ]
-
-
-def _is_shared_subject(row: Row) -> bool:
-    """Among people, "the person" tells nothing, whichever of them the listener happens to favour."""
-    alone = "detail: kind = subject" in row.cues and len(content(row.choice.expression)) == 1
-    return alone and row.cues["detail: true of a rival"] > 0.5
 
 
 def _rows(slot: Slot, proposed: Iterable[Proposal]) -> list[Row]:
@@ -118,12 +86,11 @@ def _rows(slot: Slot, proposed: Iterable[Proposal]) -> list[Row]:
         cues = {source: 1.0, f"{source}, {setting}": 1.0} | {f"{source}: {name}": float(v) for name, v in own.items()}
         cues |= {"found": np.log(chances[slot.place] + 0.01), f"words, {setting}, {source}": length}
         cues |= {"words, once a name has worked": length * worked, "words, squared": length**2}
-        contested = False
+        failed = slot.has_failed(words)
         if heard.affirmed:
             fits = softmax(np.append(0, 50 * memory.vectors @ heard.affirmed.vector) + among)
-            bare, contested = fits[slot.place], fits[known + 1 :].sum() > NEWCOMER
-            cues |= {"found bare": np.log(bare + 0.01), f"found bare, {source}": bare}
-            cues |= {f"keeps its head, {setting}": float(own.get("keeps its head", 0))}
-        choice = Choice(words, source, float(chances[slot.place]))
-        rows.append(Row(choice, cues, chances.argmax() == slot.place, contested))
+            cues |= {"found bare": np.log(fits[slot.place] + 0.01), f"found bare, {source}": fits[slot.place]}
+            # A name is spent once it also fits a picture that has come into play since.
+            failed |= source == "name" and fits[known + 1 :].sum() > NEWCOMER
+        rows.append(Row(Choice(words, source, float(chances[slot.place])), cues | {GIVEN: FAILED * failed}))
     return rows

@@ -1,7 +1,7 @@
 """How the partner's weights are fitted. The shipped ones never read the dogs or PhotoBook's test part."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -23,14 +23,15 @@ from regnb.partner.training.finder import ENCODER, save_tagger, train_tagger
 from regnb.partner.training.hearing import (
     fit_cuts,
     fit_resolver,
+    fit_second_look,
     fit_threshold,
     linked_games,
     real_scripts,
     staged_scripts,
 )
-from regnb.partner.training.saying import Glimpses, fit_ranker, imitated_lessons, labelled_lessons
+from regnb.partner.training.saying import Judged, fit_ranker, imitated_lessons, judged_lessons
 from regnb.partner.training.staging import Script, Stage, pictures_of
-from regnb.partner.training.wording import count_words, fit_pronouns, fit_shortener
+from regnb.partner.training.wording import count_words, fit_pronouns
 
 AGOS = 3  # how often its few dialogues count
 
@@ -74,7 +75,6 @@ class Shipped:
     def words(self) -> None:
         counts = count_words(self.chains)
         self._write("words", {}, {}, counts=counts)
-        self._write("shortener", fit_shortener([self.agos, self.chains], counts), {})
         games = [list(turns(self.agos, dialogue, side)) for dialogue in self.agos.dialogues for side in "AB"]
         self._write("pronouns", fit_pronouns(games), {})
 
@@ -91,20 +91,24 @@ class Shipped:
         sure = fit_threshold(parts, list(self._dev_games()), weights)
         self._write("resolver", weights, {"listener": weights_of(parts.listener.model)}, sure=sure, **scale)
 
-    def ranker(self) -> None:
+    def second_look(self) -> None:
+        """On the dev part, since the speaker has learned from the others."""
+        parts, dev = Parts(weights=self.folder), load_corpus("photobook").only("dev")
+        weights = fit_second_look(parts, [*self._dev_games(), *spread(real_scripts(dev), 6)])
+        self._write("second-look", weights, {"listener": weights_of(parts.listener.model)})
+
+    def ranker(self, judged: Sequence[Judged]) -> None:
         """It never learns from the dev part."""
         parts, linked, photobook = Parts(weights=self.folder), self._linked, self.photobook.only("train")
-        looked = [*linked.hardest_boards(), *map(pictures_of, self._pictured.dialogues)]
-        sight = Glimpses(parts, [picture for board in looked for picture in board])
-        games = [
-            Script(linked.repeated(game, linked.alike(pictures_of(game), 6)), "shared") for game in linked_games(linked)
-        ]
+        scripts = [*spread(real_scripts(self._pictured), 4), *spread(real_scripts(photobook), 4)]
+        for number, game in enumerate(spread(linked_games(linked), 6)):
+            board = linked.alike(pictures_of(game))
+            earlier = linked.experience(board, 8 * (number % 2), without=game)
+            scripts.append(Script(linked.repeated(game, board), "shared", earlier))
         crowd = Experience([*uses_in(self.chains), *uses_in(self._pictured)])
-        scripts = [*real_scripts(self._pictured), *spread(real_scripts(photobook), 12), *spread(games, 16)]
-        lessons = [*labelled_lessons(parts, sight, linked), *imitated_lessons(parts, sight, scripts, crowd)]
-        self._write(
-            "ranker", fit_ranker(lessons), {"listener": weights_of(parts.listener.model), "speaker": str(parts.eyes)}
-        )
+        lessons = list(judged_lessons(parts, judged))
+        lessons += imitated_lessons(parts, scripts, crowd, fit_ranker(lessons))
+        self._write("ranker", fit_ranker(lessons), {"listener": weights_of(parts.listener.model)})
 
     @cached_property
     def _parts(self) -> Parts:

@@ -16,7 +16,6 @@ from regnb.partner.hearing.hearer import Hearer
 from regnb.partner.memory.state import Heard, Memory
 from regnb.partner.models.finder import Found
 from regnb.partner.models.parts import Parts
-from regnb.partner.saying.details import Sight
 from regnb.partner.training.staging import Script, Stage, Step, pictures_of, real, with_stranger
 from regnb.progress import progress
 
@@ -34,11 +33,18 @@ class Learner(Hearer):
     weights: Weights = field(default_factory=dict)
     meant: dict[tuple[int, int], str] = field(default_factory=dict)
     choices: list[tuple[Cues, int]] = field(default_factory=list)
+    doubts: list[tuple[Hearer, Heard, int]] = field(default_factory=list)
 
     def weigh(self, found: Cues, heard: Heard | None = None) -> np.ndarray:
         if heard and heard.at in self.meant:
             self.choices.append((found, self.memory.place(self.meant[heard.at])))
         return weigh(self.weights, found)
+
+    def look_again(self, heard: Heard) -> Heard:
+        """It takes no second look, but keeps the chance of one."""
+        if heard.at in self.meant:
+            self.doubts.append((self.copy(), heard, self.memory.place(self.meant[heard.at])))
+        return heard
 
 
 def fit_resolver(parts: Parts, scripts: Sequence[Script], prior: Weights | None = None) -> Weights:
@@ -51,16 +57,27 @@ def fit_resolver(parts: Parts, scripts: Sequence[Script], prior: Weights | None 
         for _ in range(ROUNDS):
             choices = []
             for script in scripts:
-                choices += heard_through(parts, script, weights, told=not weights)
+                choices += heard_through(parts, script, weights, told=not weights).choices
                 bar.update()
             weights = fit(choices, PENALTY, prior)
     return weights
 
 
+def fit_second_look(parts: Parts, scripts: Sequence[Script]) -> Weights:
+    """The scripts must be about pictures that the speaker has not learned from, or it would be trusted too far."""
+    weights, choices = parts.weights("resolver"), []
+    with progress("Second look: training", len(scripts)) as bar:
+        for script in scripts:
+            doubts = heard_through(parts, script, weights).doubts
+            choices += [(cues, meant) for hearer, heard, meant in doubts if (cues := hearer.second_cues(heard))]
+            bar.update()
+    return fit(choices, PENALTY)
+
+
 def fit_threshold(parts: Parts, scripts: Sequence[Script], weights: Weights) -> float:
     """The chance under which a question about the two likeliest pictures is worth its cost."""
     trials = []
-    for cues, meant in (choice for script in scripts for choice in heard_through(parts, script, weights)):
+    for cues, meant in (choice for script in scripts for choice in heard_through(parts, script, weights).choices):
         odds = np.exp((scores := weigh(weights, cues)[1:]) - scores.max())
         trials.append((1 / odds.sum(), (scores > scores[meant - 1]).sum()))
     chances, ranks = np.array(trials).T
@@ -89,18 +106,18 @@ def fit_cuts(parts: Parts, linked: Stage) -> Weights:
     return fit(choices, PENALTY / 10)
 
 
-def heard_through(parts: Parts, script: Script, weights: Weights, told: bool = False) -> list[tuple[Cues, int]]:
+def heard_through(parts: Parts, script: Script, weights: Weights, told: bool = False) -> Learner:
     learner = Learner(parts, {}, Memory(script.view), script.experience, weights)
-    for conversation, step in played(script, learner, Sight(parts), told):
+    for conversation, step in played(script, learner, told):
         single = {span: meant[0] for span, meant in step.turn.links.items() if len(meant) == 1}
         learner.meant |= {(conversation.memory.turn + 1, span.start): meant for span, meant in single.items()}
-    return learner.choices
+    return learner
 
 
-def played(script: Script, hearer: Hearer, sight: Sight, told: bool = False) -> Iterator[tuple[Conversation, Step]]:
+def played(script: Script, hearer: Hearer, told: bool = False) -> Iterator[tuple[Conversation, Step]]:
     """The conversation before each step is heard. Its spans are given."""
     hearer.pictures = {picture.id: picture for step in script.steps for picture in step.turn.pictures}
-    conversation = Conversation(hearer, sight)
+    conversation = Conversation(hearer)
     for step in script.steps:
         turn = step.turn
         conversation.show(turn.pictures)

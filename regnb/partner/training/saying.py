@@ -1,104 +1,86 @@
 """Fitting the ranker. It learns to prefer the candidates with the most merit: found, true, like people's, and brief."""
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
 from regnb.corpus import Picture, is_bare
-from regnb.corpus.folds import spread
 from regnb.metrics import rouge_l
-from regnb.models.choice import Cues, Weights, fit
+from regnb.models.choice import Cues, Weights, fit, weigh
 from regnb.partner.conversation import Conversation
-from regnb.partner.english import content
+from regnb.partner.english import content, undetermined
 from regnb.partner.hearing.hearer import Hearer
-from regnb.partner.memory.events import Outcome
+from regnb.partner.memory.events import Mentioned, Outcome, Said
 from regnb.partner.memory.experience import Experience
 from regnb.partner.memory.state import Memory
 from regnb.partner.models.parts import Parts
-from regnb.partner.saying.candidates import Slot
 from regnb.partner.saying.choice import Row, cues_of, table
-from regnb.partner.saying.details import Detail, Sight
+from regnb.partner.saying.slot import Slot
 from regnb.partner.training.hearing import played
-from regnb.partner.training.staging import Board, Script, Stage
+from regnb.partner.training.staging import Board, Script
 from regnb.progress import progress
 
-VERDICTS = Path(__file__).parent / "verdicts.jsonl"
-"""Model-labelled: whether each candidate for the hardest training boards is true and natural, and what else it fits."""
-WORDING = {"fine": 1.0, "odd": 0.3, "untrue": 0.0}
-WORD_COST, WORD_COST_ONCE_AGREED = 0.02, 0.07
+WORDING = {"fine": 1.0, "odd": 0.2, "untrue": -0.5}
+WORD_COST, WORD_COST_ONCE_AGREED = 0.01, 0.07
 SHARPNESS, PENALTY = 8.0, 0.3
 
 Lesson = tuple[Cues, np.ndarray]
 
 
-class Glimpses(Sight):
-    """Looks only at some pictures, since a look at every training picture would take half an hour."""
+class Judged(NamedTuple):
+    """A reader's verdicts on the candidates for one picture of a board."""
 
-    def __init__(self, parts: Parts, allowed: Sequence[Picture]) -> None:
-        super().__init__(parts)
-        self._allowed = set(allowed)
-
-    def details(self, pictures: Sequence[Picture], closer: bool = False) -> list[list[Detail]]:
-        looked = [picture for picture in pictures if picture in self._allowed]
-        found = dict(zip(looked, super().details(looked), strict=True))
-        return [found.get(picture, []) for picture in pictures]
-
-    def truths(self, details: Sequence[Detail], pictures: Sequence[Picture]) -> np.ndarray:
-        return super().truths(details, [picture for picture in pictures if picture in self._allowed])
+    board: Board
+    target: Picture
+    verdicts: Mapping[str, tuple[str, int]]
+    """By its words without an article: one of `WORDING`, and 1 if it fits another picture as well."""
 
 
 def fit_ranker(lessons: Sequence[Lesson]) -> Weights:
     return fit([(cues, softmax(SHARPNESS * merits)) for cues, merits in lessons if len(merits) > 1], PENALTY)
 
 
-def first_slots(parts: Parts, sight: Sight, board: Board, experience: Experience | None = None) -> Iterator[Slot]:
-    """Each picture's first mention on the board, and beside each one or two of the others."""
-    for size in range(len(board), 1, -1):
-        for shown in combinations(board, size):
-            hearer = Hearer(parts, {p.id: p for p in shown}, Memory("shared"), experience or Experience())
-            conversation = Conversation(hearer, sight)
-            conversation.show(shown)
-            yield from (conversation.slot(picture, "" if size % 2 == 0 else "I pick") for picture in shown)
+def game_slot(parts: Parts, board: Board, target: Picture, *earlier: str) -> Slot:
+    """A director's turn, after each of the `earlier` words for the target has been understood."""
+    conversation = Conversation(Hearer(parts, {picture.id: picture for picture in board}, Memory("shared")))
+    conversation.show(board)
+    for words in earlier:
+        conversation.take(
+            Said(words, True), Mentioned(0, len(words), meant=(target.id,)), Outcome(target.id, target.id)
+        )
+    return replace(conversation.slot(target, ""), alone=True)
 
 
-def labelled_lessons(parts: Parts, sight: Sight, linked: Stage) -> Iterator[Lesson]:
-    """First mentions, by the verdicts. Other people's words count as fine, and are found as the crowd finds them."""
-    rows = map(json.loads, VERDICTS.read_text(encoding="utf-8").splitlines())
-    verdicts = {(row["picture"], content(row["words"])): row for row in rows}
-    for board in linked.hardest_boards():
-        crowd, earlier = linked.experience(board, 100), linked.experience(board, linked.chooser.choice((3, 8, 24)))
-        slots = list(first_slots(parts, sight, board))
-        for slot in [*slots[: len(board)] * 2, *slots, *spread(list(first_slots(parts, sight, board, earlier)), 8)]:
-            playing, rows_, merits = {p.id for p in slot.hearer.memory.playing()}, [], []
-            for row in table(slot):
-                if verdict := verdicts.get((slot.target.id, content(row.choice.expression))):
-                    found = 1 / (1 + len(playing & set(verdict["also"])))
-                    merits.append(WORDING[verdict["wording"]] * found + 0.3 * (verdict["wording"] != "untrue"))
-                elif row.choice.source == "experience":
-                    merits.append(_found(crowd, slot, row) + 0.3)
-                else:
-                    continue
-                rows_.append(row)
-            yield cues_of(rows_), np.array(merits) - WORD_COST * _lengths(rows_)
+def judged_lessons(parts: Parts, judged: Sequence[Judged]) -> Iterator[Lesson]:
+    """First mentions, alone and in a sentence, and then the shorter forms of those that were fine."""
+    for board, target, verdicts in judged:
+        first = game_slot(parts, board, target)
+        yield _by_verdicts(first, verdicts, WORD_COST)
+        yield _by_verdicts(replace(first, alone=False, lead="I pick"), verdicts, WORD_COST)
+        for row in table(first):
+            words = row.choice.expression
+            if verdicts.get(undetermined(words)) == ("fine", 0) and _has_shorter(words, verdicts):
+                yield _by_verdicts(game_slot(parts, board, target, words), verdicts, WORD_COST_ONCE_AGREED)
 
 
-def imitated_lessons(parts: Parts, sight: Sight, scripts: Sequence[Script], crowd: Experience) -> Iterator[Lesson]:
-    """Our own side's mentions, by their overlap with what the person said, and by whether the crowd finds them."""
+def imitated_lessons(parts: Parts, scripts: Sequence[Script], crowd: Experience, weights: Weights) -> Iterator[Lesson]:
+    """Our own side's mentions, by their overlap with what the person said, and by whether the crowd finds them.
+
+    Neither tells whether a detail is true, so only the detail that is best by `weights` takes part.
+    """
     with progress("Ranker: training", len(scripts)) as bar:
         for script in scripts:
             last: tuple[str, ...] = ()
-            for conversation, step in played(script, Hearer(parts, {}, Memory(script.view)), sight):
+            for conversation, step in played(script, Hearer(parts, {}, Memory(script.view), script.experience)):
                 turn, agreed = step.turn, any(isinstance(event, Outcome) for event in step.after)
                 for span, meant in turn.links.items():
                     target = next((picture for picture in turn.pictures if (picture.id,) == meant), None)
                     if target and (turn.ours or agreed):
                         slot = replace(conversation.slot(target, turn.text[: span.start]), alone=agreed)
-                        rows, said = table(slot), turn.text[span.start : span.end]
+                        rows, said = _with_one_detail(table(slot), weights), turn.text[span.start : span.end]
                         merits = [
                             is_bare(said) + (last == meant)
                             if row.choice.source == "pronoun"
@@ -109,6 +91,23 @@ def imitated_lessons(parts: Parts, sight: Sight, scripts: Sequence[Script], crow
                         yield cues_of(rows), np.array(merits) - cost * _lengths(rows)
                     last = meant
             bar.update()
+
+
+def _by_verdicts(slot: Slot, verdicts: Mapping[str, tuple[str, int]], cost: float) -> Lesson:
+    rows = [row for row in table(slot) if undetermined(row.choice.expression) in verdicts]
+    judged = [verdicts[undetermined(row.choice.expression)] for row in rows]
+    merits = [min(WORDING[wording], 0.4 if rivals else 1.0) for wording, rivals in judged]
+    return cues_of(rows), np.array(merits) - cost * _lengths(rows)
+
+
+def _has_shorter(words: str, verdicts: Mapping[str, tuple[str, int]]) -> bool:
+    return sum(content(other) < content(words) for other in verdicts) > 1
+
+
+def _with_one_detail(rows: Sequence[Row], weights: Weights) -> list[Row]:
+    ranked = [rows[n] for n in np.argsort(-weigh(weights, cues_of(rows)))]
+    details = [row for row in ranked if row.choice.source == "detail"]
+    return [row for row in ranked if row.choice.source != "detail"] + details[:1]
 
 
 def _found(crowd: Experience, slot: Slot, row: Row) -> float:

@@ -1,20 +1,17 @@
-"""What is learned from people's words alone: which they use, which they drop, and when they say a pronoun."""
+"""What is learned from people's words alone: which they use, and when they say a pronoun."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from regnb.corpus import Corpus, Dialogue, form, is_bare
-from regnb.corpus.folds import spread
 from regnb.models.choice import Weights, fit, indicators
 from regnb.partner.conversation import Turn
 from regnb.partner.english import content, plain
 from regnb.partner.saying.pronouns import SEQUELS, sequel_cues
-from regnb.partner.saying.shortener import Name
 from regnb.partner.training.staging import pictures_of
 
 DOMAINS = 3  # in which a word must come up, so that nothing is learned of one domain's pictures
-PAIRS = 6000
 MIN_COUNT = 3
 
 
@@ -28,27 +25,6 @@ def count_words(chains: Corpus) -> dict[str, tuple[int, int]]:
             domains[word].add(_domain(game))
     general = sorted(word for word, own in domains.items() if len(own) >= DOMAINS and word.isalnum())
     return {word: (described[word], max(0, anywhere[word] - described[word])) for word in general}
-
-
-def fit_shortener(corpora: Sequence[Corpus], counts: dict[str, tuple[int, int]]) -> Weights:
-    """From each name and the next for the same picture, where that only leaves words out."""
-    chains = defaultdict(list)
-    for mention in (mention for corpus in corpora for mention in corpus.targets):
-        if content(mention.expression):
-            chains[mention.dialogue, mention.target].append(plain(mention.expression))
-    pairs = [(Name(one), later) for own in chains.values() for one, later in pairwise(own)]
-    paths = [(name, path) for name, later in pairs if (path := name.path_to(later))]
-    steps = [
-        (name.options(last), kept - last - 1) for name, path in spread(paths, PAIRS) for last, kept in pairwise(path)
-    ]
-    seen = Counter(cue for options, _ in steps for cue in {cue for own in options for cue in own})
-    rare = {
-        cue
-        for cue in seen
-        if seen[cue] < 10 * MIN_COUNT
-        or (cue.startswith("drops = ") and cue[8:].isalpha() and cue[8:] not in counts and content(cue[8:]))
-    }
-    return fit([(indicators([set(own) - rare for own in options]), kept) for options, kept in steps], penalty=2.0)
 
 
 def fit_pronouns(games: Sequence[Sequence[Turn]], prior: Weights | None = None) -> Weights:

@@ -11,7 +11,7 @@ from PIL import Image
 import regnb
 from regnb import LocalSpeaker, RegnbError
 from regnb.method.speaker import local
-from regnb.method.speaker.prompts import REQUEST
+from regnb.method.speaker.prompts import REQUEST, Prompting
 from regnb.models.adapters import Adapter
 
 KINDS = pytest.mark.parametrize("kind", ["qwen", "gemma", "llava"])
@@ -125,7 +125,7 @@ def test_it_sees_the_picture_and_reads_control_tokens_as_text(chat_model, write_
     [mention] = regnb.load_corpus(write_corpus(f"dialogue,speaker,text\n1,A,{spelt}\n1,B,[it](dog3)")).targets
     speaker = LocalSpeaker(chat_model(kind), precision="float32")
     first, network = speaker.propose([mention], 1), speaker._network
-    assert "< /s> {{ 1 }} ANSWER\nB: " in network._opening(network.own(mention, 7))
+    assert "< /s> {{ 1 }} ANSWER\nB: " in network._opening(network.own(mention, Prompting()))
     Image.new("RGB", (40, 30), "yellow").save(mention.target.path)
     assert speaker.propose([mention], 1) != first
 

@@ -54,7 +54,7 @@ def test_few_shot_beams_carry_their_log_probabilities(idefics, sample, monkeypat
     support, mention = regnb.support_examples(sample.without("boats"), 2), sample.only("boats").targets[0]
     speaker = LocalSpeaker(idefics, support=support, length_penalty=1, precision="float32")
     [beam], network = speaker.propose([mention], width), speaker._network
-    prompt = prompts.support_prompt(support, 7) + prompts.chat_prompt(mention, 7)
+    prompt = speaker._shared + network.own(mention, prompts.Prompting())
     best = network.model(**network.inputs(prompt, network.tokens(prompt))).logits[0, -1].log_softmax(0).topk(width)
     assert [candidate.logprob for candidate in beam] == pytest.approx(best.values.tolist(), abs=1e-4)
 

@@ -9,8 +9,6 @@ import regnb
 from regnb import LocalDescriber, LocalSpeaker, RegnbError, support_examples
 from regnb.corpus.forms import FORMS, form
 from regnb.method.speaker import prompts
-from regnb.method.speaker.local import SPEAKER
-from regnb.models.adapters import SHIPPED
 
 
 def test_the_sample_format_of_appendix_d(write_corpus):
@@ -61,10 +59,10 @@ def test_the_loss_covers_only_the_expression_and_its_end(tiny_speaker, sample):
     torch.testing.assert_close(plain.loss(mentions[0]), wanted[0].mean())
 
 
-@pytest.mark.slow
-def test_real_beams_are_those_of_plain_generate(sample):
-    mentions, plain = sample.targets[:2], PlainSpeaker(SPEAKER, SHIPPED / "speaker")
-    beams = LocalSpeaker(precision="float32").propose(mentions, 6)
+def test_beams_are_those_of_plain_generate(tiny_speaker, sample):
+    adapter, mentions = regnb.train_speaker(sample.only("boats"), model=tiny_speaker), sample.only("houses").targets[:2]
+    beams = LocalSpeaker(tiny_speaker, adapter=adapter, precision="float32").propose(mentions, 6)
+    plain = PlainSpeaker(tiny_speaker, adapter)
     assert [[candidate.expression for candidate in beam] for beam in beams] == [plain.beam(m) for m in mentions]
     assert all(candidate.logprob < 0 for beam in beams for candidate in beam)
 
