@@ -9,7 +9,7 @@ from regnb.corpus.forms import FORMS, form, is_bare
 from regnb.corpus.model import WINDOW, Candidate, Corpus, Dialogue, Mention, Message, Reply
 from regnb.corpus.photobook import has_photobook
 from regnb.corpus.photobook.chains import other_games
-from regnb.corpus.photobook.games import read_photobook, read_photobook_output
+from regnb.corpus.photobook.games import read_photobook, read_photobook_output, read_rounds
 from regnb.corpus.pictures import Picture
 from regnb.corpus.table import read_table
 from regnb.errors import RegnbError
@@ -34,6 +34,7 @@ __all__ = [
     "other_games",
     "read_agos",
     "read_photobook_output",
+    "read_rounds",
 ]
 
 SAMPLE = Path(__file__).parent / "sample" / "made-up-dialogues.csv"

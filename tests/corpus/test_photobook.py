@@ -8,7 +8,7 @@ from statistics import fmean
 import pytest
 
 import regnb
-from regnb.corpus import read_photobook_output
+from regnb.corpus import read_photobook_output, read_rounds
 from regnb.corpus.download import PHOTOBOOK_SOURCES
 from regnb.corpus.photobook import CHAINS, CHAINS_ARCHIVE, LINKED, LOGS, read_files
 from regnb.corpus.photobook.chains import other_games, read_chains, without_doubtful
@@ -112,3 +112,15 @@ def test_other_games_hold_none_of_the_marked_ones(photobook):
     marked = {game.id for game in dev.dialogues}
     assert marked & linked and {game.id for game in others.dialogues} == linked - marked
     assert {mention.dialogue for mention in others.targets} <= set(others.dialogues)
+
+
+def test_a_round_has_the_right_answers_and_the_players_own(photobook):
+    games = read_rounds("dev")
+    assert list(games) == [game.id for game in photobook.only("dev").dialogues]
+    rounds = [round_ for own in games.values() for round_ in own]
+    assert sum(len(r.messages) for r in rounds) == sum(len(game.messages) for game in photobook.only("dev").dialogues)
+    asked = [(r, player, picture) for r in rounds for player in "AB" for picture in r.highlighted[player]]
+    assert len(asked) == 9 * 5 * 2 * 3
+    assert 0.9 < fmean(r.verdicts[player, picture] == (picture in r.common) for r, player, picture in asked) < 1
+    with pytest.raises(regnb.RegnbError, match="no part 'val'"):
+        read_rounds("val")

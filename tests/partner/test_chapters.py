@@ -1,5 +1,7 @@
 """The partner's chapters, live. They share the partner's cache."""
 
+import pandas as pd
+
 import regnb
 
 
@@ -24,7 +26,9 @@ def test_try_it_with_ten_pictures_and_a_stray_bar(execute, tiny_describer, tiny_
     assert scene["target"] in set(talked.query("`the partner` == 'would say'")["picture"])
 
 
-def test_experience(execute, photobook):
-    output = execute("experience", dialogues=1)
-    assert list(regnb.read_results(output / "summary.jsonl")["games"]) == [0, 2, 8, 24]
-    assert regnb.read_results(output / "made-up.jsonl")["boat2"][1] > 0.8
+def test_hearing_photobook(execute, photobook):
+    output = execute("hearing", corpus="sample", held_out="boats", photobook_games=1, whole_games=0)
+    right = regnb.read_results(output / "experience.jsonl").groupby("games")["right"].mean()
+    assert list(right.index) == [0, 2, 24] and right[24] > 0.7
+    overheard = pd.read_csv(output / "overheard.csv", index_col="system")
+    assert set(overheard["n"]) == {30} and overheard["mean"]["partner"] > overheard["mean"]["always different"]

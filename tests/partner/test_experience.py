@@ -1,9 +1,12 @@
+import random
 import shutil
 
 import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 import regnb
 from regnb.cli import main
+from regnb.corpus import SAMPLE
 from regnb.partner import hear_corpus
 from regnb.partner.english import content
 from regnb.partner.memory.experience import Experience
@@ -53,6 +56,43 @@ def test_pictures_are_matched_by_content_and_others_do_no_harm(drawings, earlier
     assert knowing.chances["boat4"] > 2 * new.chances["boat4"] and knowing.chances["boat1"] < new.chances["boat1"]
     rest = {name: path for name, path in drawings.items() if name != "boat4"}
     assert regnb.Partner(rest, experience=saved).hear("the grandmother") == regnb.Partner(rest).hear("the grandmother")
+
+
+BASKETRY = """wicker handle rim lid weave tall squat oval round square flared narrow wide braided twisted loose tight
+    striped banded pale dark golden glossy rough knotted looped hinged tapered shallow deep bamboo straw cane reed
+    diamond spiral"""
+
+
+def test_among_look_alikes_it_does_no_worse_than_tf_idf_over_the_earlier_games(earlier):
+    """The descriptions are long and share most of their words, and a look at the pictures tells nothing."""
+    chooser, pictures = random.Random(0), sorted(SAMPLE.parent.glob("pictures/*.png"))
+    ids = [path.stem for path in pictures]
+    traits = {name: chooser.sample(BASKETRY.split(), 8) for name in ids}
+
+    def describe(name):
+        words = chooser.sample(traits[name], 5) + chooser.sample(BASKETRY.split(), 9)
+        return "the basket with " + " ".join(chooser.sample(words, len(words)))
+
+    said = [(describe(name), name) for _ in range(24) for name in ids]
+    experience, tf_idf = Experience.load(earlier(by_people(*said), len(ids))), TfidfVectorizer()
+    profiles = tf_idf.fit_transform([" ".join(words for words, meant in said if meant == name) for name in ids])
+    ours = baseline = 0
+    for _ in range(2):
+        details = {name: [f"the {name[:-1]}"] for name in ids}
+        partner = regnb.Partner(pictures, view="shared", descriptions=details, experience=experience)
+        for name in chooser.sample(ids, len(ids)):
+            partner.reply(words := describe(name))
+            ours += (picked := max(ids, key=partner.chances.get)) == name
+            baseline += ids[(profiles @ tf_idf.transform([words]).T).argmax()] == name
+            partner.outcome(name, picked)
+    assert ours >= baseline > len(ids)
+
+
+def test_a_denial_in_earlier_games_counts_for_the_picture_that_it_was_said_of(earlier):
+    experience = Experience.load(earlier(by_people(*[("a basket, no lid", "a"), ("a basket with a lid", "b")] * 2), 2))
+    for words, meant in [("not lid", 1), ("lid", 2)]:
+        found = experience.cues(frozenset([words]), [regnb.Picture("a"), regnb.Picture("b")])
+        assert {values.argmax() for values in found.values()} == {meant}
 
 
 def test_it_says_only_what_several_games_or_its_own_look_bear_out(drawings, details, earlier):

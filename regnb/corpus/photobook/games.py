@@ -6,14 +6,29 @@ import json
 import pickle
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import compress
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from regnb.corpus.model import Corpus, Dialogue, Mention, Message
 from regnb.corpus.photobook import LINKED, part_of, photobook_folder, read_files
 from regnb.corpus.photobook.spans import description_span
 from regnb.corpus.pictures import Picture, read_pictures
 from regnb.errors import RegnbError
+
+
+class Round(NamedTuple):
+    """The players, "A" and "B", must find out which of their highlighted pictures the other has too."""
+
+    number: int
+    pictures: dict[str, dict[str, Path | None]]
+    """Each player's six files, by id."""
+    highlighted: dict[str, list[str]]
+    common: set[str]
+    messages: list[tuple[str, str]]
+    """Who wrote each, and its text."""
+    verdicts: dict[tuple[str, str], bool]
+    """By player and picture, whether they marked it as common in the end."""
 
 
 class _Record:
@@ -35,13 +50,22 @@ class _Unpickler(pickle.Unpickler):
 
 def read_photobook(pictures: Path | None = None) -> Corpus:
     """A target is the first link of a round to one of the speaker's own pictures. The other links are history."""
-    try:
-        games = _Unpickler(io.BytesIO(read_files(LINKED)[LINKED])).load()
-    except (pickle.UnpicklingError, EOFError) as error:
-        raise RegnbError(f"{photobook_folder() / LINKED} cannot be read: {error}. Fetch it again.") from error
     on_disk = photographs(pictures)
-    read = [_read_game(str(number), game.rounds, on_disk) for number, game in sorted(games.items())]
+    read = [_read_game(name, rounds, on_disk) for name, rounds in _logs().items()]
     return Corpus("photobook", tuple(dialogue for dialogue, _ in read), tuple(m for _, links in read for m in links))
+
+
+def read_rounds(part: str) -> dict[str, list[Round]]:
+    """The rounds of each linked game of "train", "dev" or "test", by the game's id."""
+    on_disk = photographs()
+    games = {
+        name: [_read_round(number, round_, on_disk) for number, round_ in enumerate(rounds, start=1)]
+        for name, rounds in _logs().items()
+        if part_of(PurePosixPath(rounds[0].images["A"][0]).parent.name) == part
+    }
+    if not games:
+        raise RegnbError(f"PhotoBook has no part {part!r}. Its parts are train, dev and test.")
+    return games
 
 
 def photographs(folder: Path | None = None) -> dict[str, Picture]:
@@ -52,6 +76,26 @@ def photographs(folder: Path | None = None) -> dict[str, Picture]:
 def find(paths: Iterable[str], on_disk: Mapping[str, Picture]) -> tuple[Picture, ...]:
     """A log names a picture as `domain/file.jpg`."""
     return tuple(on_disk.get(name, Picture(name)) for name in (PurePosixPath(path).stem for path in paths))
+
+
+def _logs() -> dict[str, list[Any]]:
+    try:
+        games = _Unpickler(io.BytesIO(read_files(LINKED)[LINKED])).load()
+    except (pickle.UnpicklingError, EOFError) as error:
+        raise RegnbError(f"{photobook_folder() / LINKED} cannot be read: {error}. Fetch it again.") from error
+    return {str(number): game.rounds for number, game in sorted(games.items())}
+
+
+def _read_round(number: int, log: Any, on_disk: Mapping[str, Picture]) -> Round:
+    pictures = {player: {p.id: p.path for p in find(paths, on_disk)} for player, paths in log.images.items()}
+    highlighted = {player: list(compress(own, log.highlighted[player])) for player, own in pictures.items()}
+    messages = [(event.speaker, event.text) for event in log.messages if event.type == "text"]
+    verdicts = {
+        (event.speaker, PurePosixPath(event.text.split()[-1]).stem): "<com>" in event.text
+        for event in log.messages
+        if event.type == "selection"
+    }
+    return Round(number, pictures, highlighted, pictures["A"].keys() & pictures["B"].keys(), messages, verdicts)
 
 
 def _read_game(name: str, rounds: list[Any], on_disk: Mapping[str, Picture]) -> tuple[Dialogue, list[Mention]]:

@@ -35,6 +35,7 @@ def cues(memory: Memory, heard: Heard, experience: Experience, talk: Talk | None
     view = "shared" if not memory.apart else "apart, ours" if heard.ours else "apart, theirs"
     return (
         by_setting(found | labelled("experience", earlier), memory.setting)
+        | labelled(f"{memory.setting}, experienced", _yielding(found, experience.knowledge(memory.playing())))
         | labelled("settled", settled)
         | _denials(memory, heard, found)
         | labelled(view, _absence(memory, heard))
@@ -79,6 +80,13 @@ def _denials(memory: Memory, heard: Heard, affirmed: Cues) -> Cues:
     return labelled("denied", found)
 
 
+def _yielding(found: Cues, knowledge: float) -> Cues:
+    """The more that experience knows, the less the look of the pictures and a stray shared word need count."""
+    if not knowledge:
+        return {}
+    return {name: knowledge * np.append(0, values[1:] - values[1:].mean()) for name, values in found.items()}
+
+
 def _overlap(one: Heard, other: Heard) -> float:
     return 2 * len(one.words & other.words) / (len(one.words) + len(other.words))
 
@@ -97,6 +105,8 @@ def _names(memory: Memory, heard: Heard, names: Sequence[Heard]) -> Cues:
     ]
     alike = ((np.array(cosines) - 0.6) / 0.4).clip(min=0)
     fresh = 0.9 ** np.array([heard.turn - name.turn for name in names])
+    # That a matcher has asked about a picture is no sign that the director has dealt with it.
+    guessed = np.array([name.ours and name.message.asking for name in names]) & (memory.setting == "game")
 
     def best(match: np.ndarray) -> np.ndarray:
         return (match[:, None] * beliefs).max(axis=0)
@@ -116,7 +126,7 @@ def _names(memory: Memory, heard: Heard, names: Sequence[Heard]) -> Cues:
         "most own word": owned(shared).max(axis=0),
         "own remarks": owned(remarked).mean(axis=0),
         "has a name": beliefs.max(axis=0),
-        "has another name, if long": best((1 - overlap) ** 4) * np.log(len(words)),
+        "has another name, if long": best((1 - overlap) ** 4 * ~guessed) * np.log(len(words)),
         "named since the change": best(np.array([name.scene == heard.scene for name in names])),
     }
     # `UNSEEN` stands for many pictures, so its names count otherwise than one picture's.

@@ -1,6 +1,7 @@
 """What other people called the same pictures, in earlier games."""
 
 import logging
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
@@ -28,6 +29,8 @@ PERSON = "person"
 GAME = "regnb_game"  # the column that tells a saved game from a corpus
 SEVERAL = 2  # games that must bear a word out before we say it
 RARE = 0.01  # the least share of games in which any word may come up for any picture
+TIE = 0.03  # TF-IDF matches that differ by less are as good as equal
+HALF = 4  # games that teach half of what there is to know of a picture
 
 Source = str | Path | Corpus
 Key = tuple[bool, str]  # whether a picture is known by its pixels, and their hash or its id
@@ -61,11 +64,13 @@ class Known:
 
     def add(self, use: Use) -> None:
         text = plain(use.text)
-        words = content(claims(text)[0])
+        affirmed, denied = claims(text)
+        words = content(affirmed)
         self.balance[words] += {True: 1, False: -1, None: 0}[use.found]
         if words and (use.by_person or use.found):
             if use.game not in self.games and use.found is not False:
                 self.openings.append(text)
+            words |= {f"not {word}" for part in denied for word in content(part)}
             used = self.games.get(use.game, set())
             self.counts.update(words - used)
             self.games[use.game] = used | words
@@ -116,6 +121,11 @@ class Experience:
     def of(self, picture: Picture) -> Known:
         return self._known.get(self._match(picture), Known())
 
+    def knowledge(self, pictures: Sequence[Picture]) -> float:
+        """From 0, where no game had any of these pictures, towards 1, where many had them all."""
+        games = np.array([len(self.of(picture).games) for picture in pictures])
+        return float(np.mean(games / (games + HALF)))
+
     def cues(self, words: frozenset[str], pictures: Sequence[Picture]) -> Cues:
         """How much likelier the words were for each picture than for any picture of the same games.
 
@@ -129,12 +139,7 @@ class Experience:
         counts = np.array([[own.counts[word] for word in sorted(words)] for own in known])  # [pictures, words]
         usual = (counts[games > 0] / games[games > 0, None]).mean(axis=0) + RARE
         odds = np.log((counts + usual) / (games[:, None] + 1) + RARE) - np.log(usual + RARE)
-        found = {
-            "all words": odds.sum(axis=1),
-            "each word": odds.mean(axis=1),
-            "best word": odds.max(axis=1),
-            "words of one game only": (odds * (counts == 1)).sum(axis=1),
-        }
+        found = {"all words": odds.sum(axis=1), "each word": odds.mean(axis=1), "tf-idf": _tf_idf(counts, games, known)}
         unseen = {
             name: logsumexp(values[len(keys) :]) - np.log(len(others)) for name, values in found.items() if others
         }
@@ -171,6 +176,19 @@ class Experience:
         by_pixels = True, picture.appearance()
         by_id = False, self._real_ids.get(by_pixels[1], picture.id)
         return by_id if by_id in self._known and by_pixels not in self._known else by_pixels
+
+
+def _tf_idf(counts: np.ndarray, games: np.ndarray, known: Sequence[Known]) -> np.ndarray:
+    """How far each picture's TF-IDF match stands out from the others', which counts for more after more games.
+
+    Long descriptions of look-alikes match every picture well, so the match itself would say too little.
+    """
+    counts = counts[:, counts.any(axis=0)]
+    rarity = np.log((1 + games.sum()) / (1 + counts.sum(axis=0))) + 1
+    lengths = np.array([math.hypot(*own.counts.values()) or 1 for own in known])
+    match = counts @ rarity**2 / lengths / (np.linalg.norm(rarity) or 1)
+    rivals = match[games > 0]
+    return (match - rivals.mean()) / (rivals.std() + TIE) * games / (games + HALF)
 
 
 def uses_in(corpus: Corpus) -> Iterator[Use]:

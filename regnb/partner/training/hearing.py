@@ -22,6 +22,7 @@ from regnb.progress import progress
 ROUNDS, PENALTY = 3, 1.0
 GAMES = 48  # of the automatically linked ones. Each costs 7 s of the listener
 SIZES = (2, 8, 24)  # of an experience, in games
+STRAYS = (0, 1, 2, 3) * 3  # for each board of look-alikes, how many parts of a description are beside the point
 WHOLE = 240  # descriptions with a joint, against one pair of descriptions for each game
 QUESTION_COST = 0.1  # in errors
 
@@ -159,3 +160,5 @@ def staged_scripts(parts: Parts, photobook: Corpus, linked: Stage) -> Iterator[S
         yield Script(few.apart(game, "A"), "apart")
         yield Script(few.apart(game, "B"), "apart", experience)
         yield from (Script(steps) for _ in range(3) for steps in few.made_up(game))
+    for board, stray in zip(spread(linked.hardest_boards(), len(STRAYS)), STRAYS, strict=False):
+        yield from linked.look_alikes(board[0], SIZES, stray)

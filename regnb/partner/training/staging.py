@@ -20,6 +20,9 @@ from regnb.partner.training.made_up import thing_in
 
 Board = tuple[Picture, ...]
 
+LOOK_ALIKES = 18
+TRAITS, TOLD = 4, 3  # of a look-alike: how many it has, and how many of them one description tells
+
 
 class Step(NamedTuple):
     turn: Turn
@@ -90,6 +93,33 @@ class Stage:
             if not ours:
                 steps.append(Step(Turn(board, "", True, {}), Act.YES if m.target in board else Act.NO))
         return steps
+
+    def look_alikes(self, centre: Picture, sizes: Sequence[int], stray: int = 0) -> Iterator[Script]:
+        """Two rounds of long descriptions on a crowded board, where a look helps little, for each size of experience.
+
+        A picture's traits are its own look and those of some others. A description strings together what people said
+        of most of them, so it fits several pictures alike, and only earlier games tell which one is described so.
+        It also has the words for `stray` pictures at random, as people say much that is true of any look-alike.
+        """
+        pool = [picture for picture, games in self._chains.items() if len(games) > max(sizes)]
+        cosines = self._parts.listener.pictures(pool) @ self._parts.listener.pictures([centre])[0]
+        board = tuple(pool[place] for place in np.argsort(-cosines)[:LOOK_ALIKES])
+        chains = {p: self.chooser.sample(list(self._chains[p].values()), max(sizes) + 1) for p in board}
+        traits = {p: [p, *self.chooser.sample([other for other in board if other != p], TRAITS - 1)] for p in board}
+
+        def words(picture: Picture, game: int, round_: int = 0) -> str:
+            told = self.chooser.sample(traits[picture], TOLD) + self.chooser.sample(board, stray)
+            self.chooser.shuffle(told)
+            return ", ".join(chains[trait][game][: round_ + 1][-1].expression for trait in told)
+
+        steps = [
+            Step(_whole(board, words(picture, -1, round_), picture), after=(Outcome(picture.id, picture.id),))
+            for round_ in range(2)
+            for picture in self.chooser.sample(board, len(board))
+        ]
+        uses = [[Use(chains[p][n][0].dialogue, p, words(p, n)) for p in board] for n in range(max(sizes))]
+        for size in sizes:
+            yield Script(steps, "shared", Experience(use for game in uses[:size] for use in game))
 
     def made_up(self, game: Dialogue) -> Iterator[list[Step]]:
         """A denial, a description in two messages and an answer to a question, from real words in made-up frames."""
