@@ -34,7 +34,6 @@ parts:
     chapters:
       - file: notebooks/17-hearing
       - file: notebooks/19-games
-      - file: notebooks/20-experience
       - file: notebooks/13-leaderboard
       - file: notebooks/09-speed
         title: Speed

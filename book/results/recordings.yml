@@ -42,12 +42,15 @@ length: {notebook: 07-length, parameters: *folds, needs: [pipeline-dogs, pipelin
 situated: {notebook: 10-situated}
 
 try-it: {notebook: 12-try-it, weights: [speaker, describer, partner]}
+hearing-photobook:
+  notebook: 17-hearing
+  parameters: {corpus: sample, held_out: boats, photobook_games: 21}
+  weights: [speaker, partner]
+  keep: [experience.jsonl, overheard.jsonl, played.jsonl]
 hearing-dogs: {notebook: 17-hearing, weights: [speaker, partner]}
-hearing-photobook: {notebook: 17-hearing, parameters: {corpus: photobook, held_out: test}, weights: [speaker, partner]}
 speaker: {command: [python, scripts/measure-speaker.py, "{output}"], weights: [speaker]}
 next-steps: {notebook: 14-next-steps, parameters: {judge: following-2}, weights: [speaker]}
 games: {notebook: 19-games, parameters: {judge: following-2}, weights: [speaker, partner]}
-experience: {notebook: 20-experience, weights: [speaker, partner]}
 leaderboard-photobook:
   notebook: 13-leaderboard
   parameters: {judge: following-2, corpus: photobook, held_out: test, systems: partner}

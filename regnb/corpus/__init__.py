@@ -8,7 +8,7 @@ from regnb.corpus.agos import has_agos, read_agos
 from regnb.corpus.forms import FORMS, form, is_bare
 from regnb.corpus.model import WINDOW, Candidate, Corpus, Dialogue, Mention, Message, Reply
 from regnb.corpus.photobook import has_photobook
-from regnb.corpus.photobook.chains import other_games
+from regnb.corpus.photobook.chains import other_games, read_chains
 from regnb.corpus.photobook.games import read_photobook, read_photobook_output, read_rounds
 from regnb.corpus.pictures import Picture
 from regnb.corpus.table import read_table
@@ -33,6 +33,7 @@ __all__ = [
     "load_corpus",
     "other_games",
     "read_agos",
+    "read_chains",
     "read_photobook_output",
     "read_rounds",
 ]

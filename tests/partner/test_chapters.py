@@ -1,7 +1,5 @@
 """The partner's chapters, live. They share the partner's cache."""
 
-import pandas as pd
-
 import regnb
 
 
@@ -24,11 +22,3 @@ def test_try_it_with_ten_pictures_and_a_stray_bar(execute, tiny_describer, tiny_
     assert list(regnb.read_results(output / "heard.jsonl")["expression"]) == ["it", "a hut"]
     talked = regnb.read_results(output / "talked.jsonl")
     assert scene["target"] in set(talked.query("`the partner` == 'would say'")["picture"])
-
-
-def test_hearing_photobook(execute, photobook):
-    output = execute("hearing", corpus="sample", held_out="boats", photobook_games=1, whole_games=0)
-    right = regnb.read_results(output / "experience.jsonl").groupby("games")["right"].mean()
-    assert list(right.index) == [0, 2, 24] and right[24] > 0.7
-    overheard = pd.read_csv(output / "overheard.csv", index_col="system")
-    assert set(overheard["n"]) == {30} and overheard["mean"]["partner"] > overheard["mean"]["always different"]

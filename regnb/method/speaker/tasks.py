@@ -10,6 +10,8 @@ ADDITIONS = ("action", "with", "setting")
 TYPED = "chat"
 """Stands in an aspect's place for a description as people type it, which is what the partner hears."""
 YES, NO = " Yes", " No"
+DENIALS = ("There's no", "There are no")
+"""How an answer starts if the question is about something that is not there."""
 
 
 def seeing(picture: Picture) -> Prompt:

@@ -63,8 +63,11 @@ class TrainedSpeaker:
         return beam
 
     def answer(self, picture: Picture, question: str) -> Candidate | None:
-        [beam] = self._beams([tasks.asking(picture, question)], 1)
-        return next(iter(beam), None)
+        """A denial has one wording and an answer has many, so a denial must be likelier than all of them together."""
+        prompt = tasks.asking(picture, question)
+        absent = np.exp(self._scores([(prompt, f" {start}") for start in tasks.DENIALS])).sum() > 0.5
+        [beam] = self._beams([prompt], BEAMS)
+        return min(beam, key=lambda said: said.expression.startswith(tasks.DENIALS) != absent, default=None)
 
     def truths(self, picture: Picture, texts: Sequence[str]) -> np.ndarray:
         """The log-odds that each text is true of the picture."""

@@ -11,7 +11,7 @@ from PIL import Image
 import regnb
 from regnb import LocalSpeaker, RegnbError
 from regnb.method.speaker import local
-from regnb.method.speaker.prompts import REQUEST, Prompting
+from regnb.method.speaker.prompts import TEMPLATE, Prompting
 from regnb.models.adapters import Adapter
 
 KINDS = pytest.mark.parametrize("kind", ["qwen", "gemma", "llava"])
@@ -20,7 +20,10 @@ NO_THOUGHT = "\n</think>\n\n"
 
 def messages(mention, support=()):
     def asking(m):
-        before, after = ({"type": "text", "text": text} for text in (f"{m.transcript()} ", REQUEST))
+        before, after = (
+            {"type": "text", "text": text}
+            for text in TEMPLATE.format(rivals="", dialogue=m.transcript(), picture="\0").split("\0")
+        )
         return {"role": "user", "content": [before, {"type": "image", "image": m.target.open()}, after]}
 
     answers = [{"role": "assistant", "content": [{"type": "text", "text": m.expression}]} for m in support]
