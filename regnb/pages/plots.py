@@ -21,7 +21,7 @@ from regnb.corpus import Mention
 from regnb.metrics.intervals import UNITS, Method, intervals
 from regnb.metrics.printing import LABELS, heading, printed
 
-__all__ = ["draw_comparison", "draw_lengths", "draw_means"]
+__all__ = ["draw_comparison", "draw_lengths", "draw_means", "plain_name"]
 
 MAX_SHOWN = 20
 # Their numbers have no factor in common, so that many lines all differ.

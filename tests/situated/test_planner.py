@@ -87,7 +87,8 @@ def test_scores_and_the_paired_test():
     scores = score_frames(predicted, table)
     assert scores.iloc[-1][["exact", "det", "head", "mod", "well_formed"]].tolist() == [0, 1, 0, 1, 0]
     # Of the 16 ways to swap within four dialogues, two are this extreme.
-    assert compare(scores, "bad").loc["good"].tolist() == [4, 1, 1, 1, 2 / 16]
+    # Four wins in a row leave room for a loss in 60% of other mentions, by Clopper and Pearson's bound.
+    assert compare(scores, "bad").loc["good"].tolist() == pytest.approx([4, 1, -0.2047, 1, 2 / 16], abs=1e-4)
     assert compare(scores.assign(dialogue=scores["dialogue"] // 2), "bad").loc["good", "p"] == 2 / 4
 
 

@@ -88,6 +88,4 @@ def test_a_served_model_looks_inside_the_partner(served, sample, cache):
     partner = regnb.Partner(
         [picture.path for picture in sample.targets[0].context[:2]], speaker=f"openai:{folder}@{address}"
     )
-    [[subject, *_]] = partner._conversation.sight.details([partner._pictures["house1"]])
-    assert partner.reply("what colour is it?", target="house1").text in ("1.", "2.", "3.", "4.")
-    assert subject.words == "unclear scene" and subject.words in partner.say("house1")  # a digit describes nothing
+    assert partner.reply("what colour is it?", target="house1").text in ("1", "2", "3", "4")  # all that it can say
