@@ -30,9 +30,7 @@ def test_the_players_own_words_beside_a_control(compare, sample, tiny_listener, 
     table = compare("last-name", "mine.csv", judge=tiny_listener)
     assert list(table) == ["human", "last-name", "mine"] and {row["n"] for row in table.values()} == {12}
     assert table["mine"]["rouge_l"] == 1 > table["last-name"]["rouge_l"] > 0
-    assert (
-        table["mine"]["judge_accuracy"] == table["human"]["judge_accuracy"] and table["mine"]["rouge_l_gap_high"] == 0
-    )
+    assert table["mine"]["judge_accuracy"] == table["human"]["judge_accuracy"] and table["mine"]["rouge_l_gap"] == 0
     assert sorted(path.name for path in (tmp_path / "out").glob("[!.]*")) == sorted(FILES)
     assert (tmp_path / "out/figure.pdf").read_bytes().startswith(b"%PDF")
     again = compare("out/choices.csv")

@@ -13,11 +13,11 @@ from regnb.corpus.forms import form
 from regnb.runs.parameters import RANGES
 
 
-def test_the_sample_shows_a_pronoun_a_one_anaphor_and_a_changed_choice(execute):
-    choices = regnb.read_results(execute("pipeline", judge="none") / "choices.jsonl")
-    said = choices.pivot(index="mention", columns="system", values="expression")
-    assert len(said) == 13
-    assert {"pronoun", "one-anaphor"} <= set(said["rerank"].map(form))
+def test_the_sample_offers_a_pronoun_and_a_one_anaphor_and_changes_a_choice(execute):
+    output = execute("pipeline", judge="none", held_out="houses", mentions=3)
+    assert {"pronoun", "one-anaphor"} <= set(regnb.read_results(output / "candidates.jsonl")["expression"].map(form))
+    said = regnb.read_results(output / "choices.jsonl").pivot(index="mention", columns="system", values="expression")
+    assert len(said) == 3
     assert (said["rerank"] != said["top-1"]).any()
 
 

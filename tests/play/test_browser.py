@@ -101,7 +101,7 @@ def test_whole_games_with_a_kill_midway(role, open_page, bench, photos, plain, t
             assert page.locator("#lines [onerror]").count() == 0
             take_turn(page, plain.colour_of)()
         for page in pages:
-            page.get_by_text("Three questions").wait_for()
+            page.get_by_role("heading", name="Three questions").wait_for()
             assert page.get_by_role("cell", name="2 of 2").count() == 2 and page.title() != "ran"
             for rating in page.get_by_label("4").all():
                 rating.check()

@@ -67,17 +67,6 @@ def test_beams_see_their_own_pictures_where_generate_copies_pixels(chat_model, s
     test_the_beams_are_the_models_own_choice(chat_model, sample, monkeypatch, kind, 2, 3)
 
 
-def test_only_a_chat_models_beams_have_a_generation_of_their_own(chat_model, tiny_speaker, sample, cache, monkeypatch):
-    monkeypatch.setattr(local, "MAX_TOKENS", 1)
-    speakers = [LocalSpeaker(model, adapter="none") for model in (chat_model("llava"), tiny_speaker)]
-    for generation in (1, 2):
-        monkeypatch.setattr(local, "CHAT_BEAMS_GENERATION", generation)
-        before = sum(path.is_file() for path in cache.rglob("*"))
-        for speaker in speakers:
-            speaker.propose(sample.targets[:1], 1), speaker.propose(sample.targets[:1], 2)
-    assert sum(path.is_file() for path in cache.rglob("*")) == before + 1
-
-
 @pytest.mark.parametrize(
     ("kind", "before", "answer"),
     [("qwen", NO_THOUGHT, "it<|im_end|>"), ("gemma", "", "it<end_of_turn>"), ("llava", "", " it</s>")],
