@@ -2,8 +2,9 @@
 
 python scripts/develop-partner.py outputs/partner-dev [TABLE...]
 
-Each table is a further set of boards, with people's words. `cases/` is made-up chat about the dev boards, by a model
-that had seen neither the code nor its training data. Nothing is trained on it.
+Each table is a further set of boards, with people's words. `cases/` is made-up chat about the dev boards, and
+questions about COCO photographs, by models that had seen neither the code nor its training data. Nothing is trained
+on it.
 """
 
 import json
@@ -12,6 +13,8 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from statistics import fmean
+
+from speaker.labels import coco
 
 import regnb
 from regnb import games
@@ -105,6 +108,15 @@ def misses(boards):
     print(f"A new content word after a miss: {fmean(news):.2f} of {len(news)}")
 
 
+def questions():
+    """Its answers go beside the writer's, for a reader to compare."""
+    for line in (CASES / "questions.txt").read_text(encoding="utf-8").splitlines():
+        number, _, question, _ = line.split(" | ")
+        partner = regnb.Partner({"target": coco(int(number)).path}, weights=weights)
+        print(line, "|", partner.reply(question, target="target").text)
+
+
+questions()
 for name in tables:
     misses(games.load_boards(name))
 corpora()
