@@ -52,7 +52,10 @@ CHOICES = {
     for left, words in {(0,): "first|1st|former|1", (1,): "second|2nd|latter|last|2", (): "neither|none"}.items()
 }
 YES_OR_NO = re.compile(r"(?:^|[.,!?] )(?:(?:and|so|but|ok) )?((?:is|are|does|do|has|have|can|was|any)\b.*)", re.I)
-OPEN_QUESTION = re.compile(r"(?:^|[.,!?] )(?:(?:and|so|but|ok) )?((?:what|where|how|who)\b.*)", re.I)
+_ASKING = r"what|where|how|who|whose|which(?= \w+ (?:is|are|does|of the)\b)(?! one| pic| photo| image)"
+OPEN_QUESTION = re.compile(
+    rf"(?:^|[.,!?] |\btell me )(?:(?:and|so|but|ok) )?((?:{_ASKING}|[^.,!?]+ (?:is|are) what)\b.*)", re.I
+)
 AUXILIARY = re.compile(r"\b(?:is|are|does|do|can)\b|['’]s\b", re.I)
 THANKS = re.compile(r"\b(?:thanks?|thx|ty|cheers)\b", re.I)
 GREETING = re.compile(r"\b(?:hi|hello|hey|good (?:morning|afternoon|evening))\b", re.I)

@@ -3,6 +3,8 @@ import pytest
 import regnb
 import regnb.games
 from regnb.partner.english import content
+from regnb.partner.hearing.reading import question_in
+from regnb.partner.models.finder import Found
 
 
 @pytest.mark.parametrize("correction", ["no, wrong one", "no wait, the other one", "that's not it", "nope"])
@@ -115,6 +117,21 @@ def test_as_director_it_answers_guesses(partner):
     assert partner.reply("I see a house twice. The red one or the blue one?", target="house2").text == "the blue one"
     wrong = partner.reply("do you mean the red boat?", target="house2").text
     assert wrong.startswith("No, ") and content(wrong[4:]) - content(first)
+
+
+@pytest.mark.parametrize(
+    ("message", "question"),
+    [
+        ("which side is the tree on?", "which side is the tree on?"),
+        ("whose lap is it on", "whose lap is it on?"),
+        ("can you tell me what colour the roof is?", "what colour the roof is?"),
+        ("the sails are what colour?", "the sails are what colour?"),
+        ("which one is it?", ""),
+        ("which house do you mean?", ""),
+    ],
+)
+def test_an_open_question_is_no_guess(message, question):
+    assert question_in(message, Found([])) == question
 
 
 def test_two_partners_play_a_game_that_names_and_order_do_not_change(drawings, renamed, tmp_path):

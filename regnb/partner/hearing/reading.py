@@ -140,7 +140,7 @@ def whole_description(hearer: Hearer, text: str, found: Found) -> Found:
 def question_in(text: str, found: Found) -> str:
     """What a matcher asks about how the target looks, as opposed to a guess at it or a question about us."""
     named = [span for span in found.spans if content(text[span.start : span.end])]
-    asked = english.YES_OR_NO.search(text) or english.OPEN_QUESTION.search(text)
+    asked = english.OPEN_QUESTION.search(text) or english.YES_OR_NO.search(text)
     if (
         not asked
         or english.GUESSING.search(text)
