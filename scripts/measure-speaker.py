@@ -12,7 +12,7 @@ import pandas as pd
 import torch
 from sklearn.metrics import roc_auc_score
 from speaker import samples
-from speaker.labels import FIRST, TRAINED, TRIAL, coco, read_blocks
+from speaker.labels import FIRST, TRAINED, coco, read_blocks
 
 import regnb
 from regnb.method.speaker import tasks
@@ -28,7 +28,6 @@ base, side = shipped.card["base"], shipped.card["picture_side"]
 first = sum("crop" not in block.heading for block in blocks[:FIRST])
 steps = {
     "untrained": (None, 0),
-    "trial": (Adapter(TRAINED.with_name(f"{Path(base).name}-{side}")), TRIAL),
     "without verdicts": (Adapter(TRAINED), first),
     "with verdicts": (shipped, first + len(read_blocks("verdicts.txt"))),
 }

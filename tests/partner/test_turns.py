@@ -80,7 +80,7 @@ def test_it_asks_when_unsure_and_understands_the_answer(partner, answer, place):
 def test_it_picks_when_sure_and_at_the_latest_after_two_questions(partner):
     assert partner.reply("the boat with black sails").pick == "boat4"
     assert partner.reply("yes, that's it").pick is None and partner.reply("hello, how are you?").pick is None
-    first, second, third = (partner.reply(message) for message in ("a house", "neither", "hmm"))
+    first, second, third = (partner.reply(message) for message in ("the colourful drawing", "neither", "hmm"))
     assert (first.pick, second.pick) == (None, None) and third.pick in second.options
 
 

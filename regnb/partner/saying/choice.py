@@ -84,7 +84,8 @@ def _rows(slot: Slot, proposed: Iterable[Proposal]) -> list[Row]:
         heard = hearer.resolve(hearer.read(words, respell=False))
         chances, length = softmax(heard.scores + among), len(split(words)) / 4
         cues = {source: 1.0, f"{source}, {setting}": 1.0} | {f"{source}: {name}": float(v) for name, v in own.items()}
-        cues |= {"found": np.log(chances[slot.place] + 0.01), f"words, {setting}, {source}": length}
+        cues |= dict.fromkeys(["found", f"found, {source}"], np.log(chances[slot.place] + 0.01))
+        cues |= {f"words, {setting}, {source}": length}
         cues |= {"words, once a name has worked": length * worked, "words, squared": length**2}
         failed = slot.has_failed(words)
         if heard.affirmed:

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from regnb.corpus import Picture, is_bare
 from regnb.metrics import rouge_l
-from regnb.models.choice import Cues, Weights, fit, weigh
+from regnb.models.choice import GIVEN, Cues, Weights, fit, weigh
 from regnb.partner.conversation import Conversation
 from regnb.partner.english import content, undetermined
 from regnb.partner.hearing.hearer import Hearer
@@ -26,6 +26,7 @@ from regnb.progress import progress
 WORDING = {"fine": 1.0, "odd": 0.2, "untrue": -0.5}
 WORD_COST, WORD_COST_ONCE_AGREED = 0.01, 0.07
 SHARPNESS, PENALTY = 8.0, 0.3
+AT_FIRST = 0.25  # of the sharpness. With all of it, an untrue phrase counts as no worse than one that fits a rival too
 
 Lesson = tuple[Cues, np.ndarray]
 
@@ -58,8 +59,9 @@ def judged_lessons(parts: Parts, judged: Sequence[Judged]) -> Iterator[Lesson]:
     """First mentions, alone and in a sentence, and then the shorter forms of those that were fine."""
     for board, target, verdicts in judged:
         first = game_slot(parts, board, target)
-        yield _by_verdicts(first, verdicts, WORD_COST)
-        yield _by_verdicts(replace(first, alone=False, lead="I pick"), verdicts, WORD_COST)
+        for slot in (first, replace(first, alone=False, lead="I pick")):
+            cues, merits = _by_verdicts(slot, verdicts, WORD_COST)
+            yield cues, AT_FIRST * merits
         for row in table(first):
             words = row.choice.expression
             if verdicts.get(undetermined(words)) == ("fine", 0) and _has_shorter(words, verdicts):
@@ -106,8 +108,15 @@ def _has_shorter(words: str, verdicts: Mapping[str, tuple[str, int]]) -> bool:
 
 def _with_one_detail(rows: Sequence[Row], weights: Weights) -> list[Row]:
     ranked = [rows[n] for n in np.argsort(-weigh(weights, cues_of(rows)))]
-    details = [row for row in ranked if row.choice.source == "detail"]
+    details = [_held(row, weights) for row in ranked if row.choice.source == "detail"]
     return [row for row in ranked if row.choice.source != "detail"] + details[:1]
+
+
+def _held(row: Row, weights: Weights) -> Row:
+    """With the detail's own cues as one given score, so that their weights stay as the verdicts made them."""
+    own = {name for name in row.cues if name.startswith("detail:")}
+    given = row.cues[GIVEN] + sum(weights.get(name, 0.0) * row.cues[name] for name in own)
+    return Row(row.choice, {name: value for name, value in row.cues.items() if name not in own} | {GIVEN: given})
 
 
 def _found(crowd: Experience, slot: Slot, row: Row) -> float:
@@ -118,4 +127,5 @@ def _found(crowd: Experience, slot: Slot, row: Row) -> float:
 
 
 def _lengths(rows: Sequence[Row]) -> np.ndarray:
-    return np.array([len(row.choice.expression.split()) for row in rows])
+    """Three words are as brief as need be. Readers call many shorter names odd, such as "sky"."""
+    return np.array([max(3, len(row.choice.expression.split())) for row in rows])
