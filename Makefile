@@ -8,7 +8,7 @@ CHAPTERS := $(addprefix book/,$(wildcard notebooks/*.ipynb))
 .PHONY: run quick test lint book lab play adapters results outputs/compare.txt $(CHAPTERS)
 
 run: $(INSTALLED)
-	@echo "Unless they are here already, this downloads 5.1 GB of models."
+	@echo "Unless they are here already, this downloads 5.5 GB of models."
 	@$(BIN)/python scripts/first-words.py
 	@echo "Now the book is built, and the partner and the paper's method are compared with the made-up sample's players. This takes minutes."
 	@OMP_NUM_THREADS=1 $(MAKE) --silent --jobs 2 outputs/compare.txt book
