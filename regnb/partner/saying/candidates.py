@@ -56,11 +56,14 @@ def renaming(slot: Slot) -> Iterator[Proposal]:
     latest = {name.words: name for name in names[-2 * NAMES :]}.values()
     for rank, name in enumerate(sorted(latest, key=lambda name: -agreement(name.words))[:NAMES]):
         forms = {_whole(name): 0.0} | (_shorter(slot, name) if rank == 0 else {})
+        head = set(split(english.phrases(name.text)[0])[-1:])
         for form, logprob in forms.items():
+            words = _called(slot, name, form)
             cues = {"likelihood": logprob, "whole": logprob == 0, "one word": len(content(form)) == 1}
             cues |= {"belief": name.belief[slot.place], "agreement": agreement(content(form))}
             cues |= {"latest": name is names[-1], "words, by uses": len(split(form)) * np.log(len(names)) / 4}
-            yield Proposal(_called(slot, name, form), "name", cues)
+            cues |= {f"headless, {slot.hearer.memory.setting}": head.isdisjoint(split(words))}
+            yield Proposal(words, "name", cues)
 
 
 def describing(slot: Slot) -> Iterator[Proposal]:
