@@ -20,6 +20,7 @@ from regnb.partner.models.parts import Parts
 SURE = 16.0  # the log-odds of a link that is known
 NEITHER = 3.0  # the log-odds that a picture loses when we offer it and hear no
 SHORT_LIST, DOUBT = 4, 0.01  # the speaker looks at no more pictures than this, and at none with less belief
+KNOWN = 0.5  # with more experience of the pictures than this, a second look only misleads
 GROUP_MARGIN = 2.5  # how far under the best picture's log-odds another of a group may lie
 
 
@@ -108,7 +109,7 @@ class Hearer:
         memory = self.memory
         belief = heard.belief * memory.in_play
         places = [place for place in np.argsort(-belief, kind="stable")[:SHORT_LIST] if belief[place] > DOUBT]
-        if not heard.words or len(places) < 2:
+        if not heard.words or len(places) < 2 or self.experience.knowledge(memory.playing()) > KNOWN:
             return {}
         pictures = [memory.seen[place - 1] for place in places]
         likelihoods = self.parts.speaker.likelihoods(pictures, [heard.text.lower()])[:, 0]
