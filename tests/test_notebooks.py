@@ -14,10 +14,10 @@ from regnb.runs.parameters import RANGES
 
 
 def test_the_sample_offers_a_pronoun_and_a_one_anaphor_and_changes_a_choice(execute):
-    output = execute("pipeline", judge="none", held_out="houses", mentions=3)
+    output = execute("pipeline", judge="none", held_out="houses")
     assert {"pronoun", "one-anaphor"} <= set(regnb.read_results(output / "candidates.jsonl")["expression"].map(form))
     said = regnb.read_results(output / "choices.jsonl").pivot(index="mention", columns="system", values="expression")
-    assert len(said) == 3
+    assert len(said) == 6
     assert (said["rerank"] != said["top-1"]).any()
 
 
