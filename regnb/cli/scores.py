@@ -47,7 +47,9 @@ def compare(
     run = {"corpus": corpus, "pictures": pictures, "systems": systems, "baseline": baseline} | scores.attrs["settings"]
     summary = write_report(scores, data, output, baseline, run)
     print_systems(summary.set_index("system"))
-    print(f"\nJudge: {run['judge']}. Gaps are from {baseline}, with 95% intervals. The files are in {output}.")
+    bounded = summary.filter(like="_low").notna().any(axis=None)
+    intervals = "with 95% intervals" if bounded else f"without intervals, which need more than one {settings.unit}"
+    print(f"\nJudge: {run['judge']}. Gaps are from {baseline}, {intervals}. The files are in {output}.")
     print_reader(reader)
     return json.loads(summary.to_json(orient="records"))
 

@@ -62,7 +62,7 @@ def without_unanswered(scored: Callable[[Sequence[Mention]], Iterable[pd.DataFra
     parts: list[pd.DataFrame] = []
     failures = 0
     for sets, mentions in folds.items():
-        logger.info("Mentions to score in %s: %d.", textwrap.shorten(", ".join(sets), 60), len(mentions))
+        logger.info("Scoring %d mentions (set: %s).", len(mentions), textwrap.shorten(", ".join(sets), 60))
         while mentions:
             try:
                 parts += list(scored(mentions))
