@@ -1,11 +1,12 @@
 """Training a SmolVLM on several tasks at once. All that is taught about one picture reads its tokens once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
+from torch.nn.functional import logsigmoid
 
 from regnb.corpus import WINDOW, Mention
 from regnb.method.speaker import tasks
@@ -17,6 +18,7 @@ from regnb.models.training import Lesson, train_adapter
 from regnb.models.tree import TokenTree
 
 PREFERENCE = 4.0  # a picture's preference pairs together count as so many tokens
+CONTRAST = 4.0  # and so does each contrast with a similar picture
 
 
 class Example(NamedTuple):
@@ -26,6 +28,8 @@ class Example(NamedTuple):
     """Of each token of the answer."""
     true: bool | None = None
     """A verdict on the speaker's own words. Within a sample, true ones are made likelier than untrue ones."""
+    rival: Prompt = ()
+    """The same prompt about a similar picture, under which the answer is made less likely."""
 
 
 Sample = Sequence[Example]
@@ -64,17 +68,20 @@ def teach(
 
 
 def batch_loss(network: SmolNetwork, samples: Sequence[Sample]) -> torch.Tensor:
-    tree = TokenTree(network.model.model.text_model)
-    scored = iter(network.likelihoods(tree, [example[:2] for sample in samples for example in sample]))
-    losses = [_loss([(example, next(scored)) for example in sample]) for sample in samples]
-    return torch.stack(losses).mean()
+    asked = [(prompt, e.answer) for sample in samples for e in sample for prompt in (e.prompt, e.rival) if prompt]
+    scored = dict(zip(asked, network.likelihoods(TokenTree(network.model.model.text_model), asked), strict=True))
+    return torch.stack([_loss(sample, scored) for sample in samples]).mean()
 
 
-def _loss(pairs: Sequence[tuple[Example, torch.Tensor]]) -> torch.Tensor:
+def _loss(sample: Sample, scored: Mapping[tuple[Prompt, str], torch.Tensor]) -> torch.Tensor:
+    pairs = [(example, scored[example.prompt, example.answer]) for example in sample]
     loss = -torch.stack([example.weight * logprobs.sum() for example, logprobs in pairs]).sum()
+    for example, logprobs in pairs:
+        if example.rival:
+            loss -= CONTRAST * logsigmoid((logprobs - scored[example.rival, example.answer]).sum() / 2)
     true = [logprobs.mean() for example, logprobs in pairs if example.true]
     untrue = [logprobs.mean() for example, logprobs in pairs if example.true is False]
     if true and untrue:
         leads = torch.stack(true)[:, None] - torch.stack(untrue)
-        loss -= PREFERENCE * torch.nn.functional.logsigmoid(2 * leads).mean()
+        loss -= PREFERENCE * logsigmoid(2 * leads).mean()
     return loss / sum(example.weight * len(logprobs) for example, logprobs in pairs)

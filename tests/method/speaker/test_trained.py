@@ -29,6 +29,17 @@ def test_a_preference_pair_moves_the_true_words_ahead(network, sample):
     assert after[0] - after[1] > before[0] - before[1] + 0.1
 
 
+def test_a_contrast_makes_words_likelier_for_their_picture_than_for_its_rival(network, sample):
+    pictures, words = sample.targets[0].context[:2], "a red house"
+    own, rival = (tasks.describing(picture, tasks.TYPED) for picture in pictures)
+    leads = []
+    for contrast in ((), rival):
+        folder = teach(network(), [[Example(own, tasks.written(words), rival=contrast)]] * 8, Recipe(rate=1e-2), None)
+        likelihoods = TrainedSpeaker(network(Adapter(folder))).likelihoods(pictures, [words])[:, 0]
+        leads.append(likelihoods[0] - likelihoods[1])
+    assert leads[1] > leads[0]
+
+
 @torch.no_grad()
 def test_samples_in_one_pass_do_not_see_each_other(network, sample):
     pictures, own = sample.targets[0].context[:2], network()
