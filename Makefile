@@ -53,8 +53,7 @@ JUDGE = $(shell $(BIN)/python -c "from regnb.settings import JUDGES_DESCRIBER; p
 adapters: $(addprefix regnb/adapters/,speaker describer judge partner)
 
 regnb/adapters/speaker: | $(INSTALLED)
-	$(BIN)/python scripts/train-speaker.py first
-	$(BIN)/python scripts/train-speaker.py ship
+	for round in 1 2 3 4; do $(BIN)/python scripts/train-speaker.py $$round || exit; done
 
 regnb/adapters/partner: | regnb/adapters/speaker
 	$(BIN)/python scripts/train-partner.py develop

@@ -1,7 +1,7 @@
 """Sheets of the speaker's phrases for a vision model to judge, and its answers as a file in labels/.
 
-python scripts/label-candidates.py verdicts FOLDER    the first step's phrases, for the next photographs
-python scripts/label-candidates.py choices FOLDER     the partner's candidates, on boards of similar photographs
+python scripts/label-candidates.py board-verdicts FOLDER    the third round's phrases, for the fourth round's boards
+python scripts/label-candidates.py choices FOLDER           the partner's candidates, on the boards after those
 
 Run it again once each part of the folder has its answers.txt.
 """
@@ -10,30 +10,15 @@ import json
 import sys
 from pathlib import Path
 
-import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
-from speaker.labels import FIRST, LABELS, SECOND, TRAINED, read_blocks
+from speaker.labels import FOURTH, LABELS, THIRD, TRAINED, read_boards
 
 from regnb.evaluation.reader.folder import sheet_bytes
 from regnb.partner.models.parts import Parts
 from regnb.partner.saying.choice import ranked
 from regnb.partner.training.saying import game_slot
 
-BOARDS, PER_PART, SHORTENED = 22, 8, 2
+PER_PART, SHORTENED = 8, 1
 kind, folder = sys.argv[1], Path(sys.argv[2])
-blocks = read_blocks("phrases.txt")
-
-
-def similar_boards(pool):
-    """The fours whose labels are most alike."""
-    vectors = TfidfVectorizer().fit_transform(" ".join(line[1] for line in b.lines if line[0] != "q") for b in pool)
-    likeness = (vectors @ vectors.T).toarray()
-    for _ in range(BOARDS):
-        four = np.argsort(likeness[np.sort(likeness)[:, -4:].sum(axis=1).argmax()])[-4:]
-        yield [pool[place] for place in four]
-        fading = 1 - likeness[four].mean(axis=0)  # so that the next board is of another kind
-        fading[four] = 0
-        likeness *= np.outer(fading, fading)
 
 
 def phrases(parts, board):
@@ -53,11 +38,10 @@ def candidates(parts, board):
 
 
 def write():
-    if kind == "verdicts":
-        whole = [block for block in blocks[FIRST:SECOND] if "crop" not in block.heading]
-        boards, parts, offer = zip(*[iter(whole)] * 4, strict=False), Parts(TRAINED), phrases
+    if kind == "choices":
+        boards, parts, offer = read_boards()[FOURTH:], Parts(), candidates
     else:
-        boards, parts, offer = similar_boards([b for b in blocks[SECOND:] if b.under("q")]), Parts(), candidates
+        boards, parts, offer = read_boards()[THIRD:FOURTH], Parts(TRAINED / "3"), phrases
     items = []
     for number, board in enumerate(boards):
         pictures, part = tuple(block.picture for block in board), folder / f"part{number // PER_PART + 1}"

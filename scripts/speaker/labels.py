@@ -5,16 +5,19 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from more_itertools import chunked
+
 from regnb.corpus import Picture
 from regnb.corpus.files import data_folder
 from regnb.corpus.photobook.chains import picture_id
 from regnb.records.cache import Cache
 
 LABELS = Path(__file__).parents[2] / "labels"
-FIRST, SECOND = 300, 630
-"""The first step of training reads the blocks of phrases.txt up to `FIRST`, and the second goes on to `SECOND`."""
-TRIAL = 96  # photographs, on whose phrases the base models are compared
-TRAINED = Path("outputs/speaker/first")
+FIRST = 300
+"""The first round of training reads the blocks of phrases.txt up to here."""
+THIRD, FOURTH = 244, 396
+"""The third reads the boards of boards.txt up to `THIRD`, and the fourth goes on. The rest fit the partner's choice."""
+TRAINED = Path("outputs/speaker")
 
 
 class Block(NamedTuple):
@@ -53,3 +56,7 @@ def read_blocks(name: str) -> list[Block]:
         keyed = [line.split(":", 1) for line in lines]
         blocks.append(Block(heading, [[key, *map(str.strip, rest.split("|"))] for key, rest in keyed]))
     return blocks
+
+
+def read_boards() -> list[list[Block]]:
+    return list(chunked(read_blocks("boards.txt"), 4))

@@ -3,7 +3,7 @@
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from speaker.labels import Block
@@ -66,6 +66,32 @@ def labelled(block: Block, chooser: random.Random) -> Sample:
     drawn = [(answers(block), 2), (nicknames(block), 2), (list(additions(block)), 1)]
     rest = [example for examples, most in drawn for example in chooser.sample(examples, min(most, len(examples)))]
     return phrases(block) + typed(block) + rest
+
+
+def briefly(block: Block, chooser: random.Random) -> Sample:
+    """With one question or one nickname, since these are nearly learned by the third round."""
+    return phrases(block) + typed(block) + chooser.choice([answers(block), [chooser.choice(nicknames(block))]])
+
+
+def judged(labels: Sequence[Block], ratings: Sequence[Block], drawn: Callable, chooser: random.Random) -> list[Sample]:
+    """For each photograph that has verdicts, those and what is `drawn` from its labels."""
+    by_heading = {block.heading: block for block in labels}
+    return [[*drawn(by_heading[str(block.number)], chooser), *verdicts(block, chooser)] for block in ratings]
+
+
+def contrasted(one: Sample, other: Sample, chooser: random.Random) -> Iterator[Example]:
+    """Two similar pictures' samples as one. What is typed for each, and one of its phrases, count against the other."""
+    for own, theirs in ((one, other), (other, one)):
+        picture, rival = own[0].prompt[1], theirs[0].prompt[1]
+        aspects = {tasks.describing(picture, aspect): aspect for aspect in (*tasks.ASPECTS, tasks.TYPED)}
+        said = [e for e in own if e.prompt in aspects and e.weight and e.answer != tasks.written("")]
+        drawn = [chooser.choice(said), *(e for e in said if aspects[e.prompt] == tasks.TYPED)]
+        yield from (e._replace(rival=tasks.describing(rival, aspects[e.prompt])) if e in drawn else e for e in own)
+
+
+def paired(samples: Sequence[Sample], chooser: random.Random) -> list[Sample]:
+    """Similar pictures must follow one another."""
+    return [list(contrasted(*pair, chooser)) for pair in zip(samples[::2], samples[1::2], strict=False)]
 
 
 def descriptions(chains: Corpus) -> list[Sample]:

@@ -6,6 +6,8 @@ import regnb
 from regnb.evaluation.building import build_partner
 from regnb.partner.english import content, definite
 from regnb.partner.models.parts import shared_parts
+from regnb.partner.saying.choice import ranked
+from regnb.partner.training.saying import game_slot
 
 LONG = "a small red boat with white sails floating on the blue sea"
 
@@ -82,7 +84,7 @@ def test_the_system_reads_neither_links_nor_later_text(sample):
     assert build_partner(settings).choose(other, [changed]).equals(build_partner(settings).choose(sample, [mention]))
     # The same wrong link does mislead the variant that reads links.
     told = build_partner(settings, told=True)
-    assert told.choose(sample, [mention])["source"][0] == "pronoun" != told.choose(other, [changed])["source"][0]
+    assert told.choose(other, [changed])["source"][0] == "detail" != told.choose(sample, [mention])["source"][0]
 
 
 def test_the_system_refuses_dialogues_that_it_was_trained_on(agos):
@@ -102,6 +104,16 @@ def test_it_names_the_detail_that_tells_a_picture_apart(drawings):
 def test_alone_it_never_says_only_what_a_rival_is_too(drawings):
     partner = regnb.Partner({name: drawings[name] for name in ("house1", "house2")})
     assert all(content(partner.reply(target=name).text) - {"hous"} for name in ("house1", "house2"))
+
+
+def test_a_detail_loses_ground_once_it_is_another_pictures_name(drawings):
+    red, blue = (regnb.Picture(name, drawings[name]) for name in ("house1", "house2"))
+    shares = []
+    for earlier in ([], ["the house with a door"]):
+        slot = game_slot(shared_parts(), (red, blue), red, *earlier)
+        slot = replace(slot, target=blue, descriptions=["a house with a door", "a blue house"])
+        shares += [share for choice, share in ranked(slot) if "door" in choice.expression]
+    assert shares[1] < shares[0]
 
 
 def test_alone_it_shortens_what_has_worked(drawings):

@@ -16,6 +16,7 @@ from regnb.models.devices import inference
 from regnb.models.tree import TokenTree
 
 BEAMS, MAX_TOKENS = 3, 20
+SKIP = 0.8  # an aspect is left out only if the speaker is this sure that it does not apply
 TRUTH = 3.0  # the weight of the check beside the likelihood, in the paper's beam
 LONGEST = 240  # characters of a description that are read
 BATCH = 64  # texts that are scored in one pass
@@ -39,7 +40,7 @@ class TrainedSpeaker:
         """A few phrases for each aspect that applies to a picture, likeliest first. `decoding` is for `BeamSearch`."""
         prompts = {(p, aspect): tasks.describing(p, aspect) for p in pictures for aspect in tasks.ASPECTS}
         skipped = np.exp(self._scores([(prompt, tasks.written("")) for prompt in prompts.values()]))
-        asked = [key for key, chance in zip(prompts, skipped, strict=True) if key[1] == "main" or chance < 0.5]
+        asked = [key for key, chance in zip(prompts, skipped, strict=True) if key[1] == "main" or chance < SKIP]
         beams = dict(zip(asked, self._beams([prompts[key] for key in asked], BEAMS, **decoding), strict=True))
         return [_details({aspect: beams[p, aspect] for p, aspect in asked if p == picture}) for picture in pictures]
 

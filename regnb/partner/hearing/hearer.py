@@ -10,7 +10,7 @@ from scipy.special import logsumexp, softmax
 from regnb.corpus import Picture
 from regnb.corpus.forms import claims
 from regnb.models.choice import GIVEN, Cues, weigh
-from regnb.partner.english import COUNTS, OTHER, PLURAL, content, count, gloss, plain, split
+from regnb.partner.english import COUNTS, OTHER, PLURAL, RELATIONAL, content, count, gloss, plain, split
 from regnb.partner.hearing.cues import by_setting, cues, fit
 from regnb.partner.memory import events
 from regnb.partner.memory.experience import Experience
@@ -119,7 +119,9 @@ class Hearer:
         first[places] = np.log(shares + 1e-3)
         named = max((len(heard.words & name.words) for name in memory.names), default=0) / len(heard.words)
         found = {"speaker": speaker, "first look": first, "on the short list": listed}
-        return {GIVEN: heard.scores} | found | {f"{name}, if named": named * values for name, values in found.items()}
+        # SigLIP hardly hears a denial, a place or a comparison.
+        kinds = {"": 1, ", if named": named, ", if relational": bool(heard.denied or RELATIONAL.search(heard.text))}
+        return {GIVEN: heard.scores} | {name + kind: found[name] * kinds[kind] for name in found for kind in kinds}
 
     def weigh(self, found: Cues, heard: Heard | None = None) -> np.ndarray:
         """Every belief comes through here, which is where training listens in."""

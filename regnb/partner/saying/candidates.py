@@ -17,6 +17,7 @@ from regnb.partner.saying.slot import Slot
 
 # Each candidate costs a pass of the listener, and each finalist a pass of the speaker for each rival.
 NAMES, FINALISTS, REMEMBERED = 3, 8, 3
+TRUSTED = 10.0  # the log-odds that a description of the user's own is true
 LONGEST = 12  # words of a description from experience
 
 
@@ -25,6 +26,11 @@ class Proposal(NamedTuple):
     source: str
     cues: dict[str, float]
     """What its source knows of it."""
+
+
+def length_of(words: str) -> int:
+    """Three words are as brief as need be. Readers call many shorter names odd, such as "sky"."""
+    return max(3, len(split(words)))
 
 
 def pointing(slot: Slot) -> Iterator[Proposal]:
@@ -61,7 +67,7 @@ def renaming(slot: Slot) -> Iterator[Proposal]:
             words = _called(slot, name, form)
             cues = {"likelihood": logprob, "whole": logprob == 0, "one word": len(content(form)) == 1}
             cues |= {"belief": name.belief[slot.place], "agreement": agreement(content(form))}
-            cues |= {"latest": name is names[-1], "words, by uses": len(split(form)) * np.log(len(names)) / 4}
+            cues |= {"latest": name is names[-1], "words, by uses": length_of(form) * np.log(len(names)) / 4}
             cues |= {f"headless, {slot.hearer.memory.setting}": head.isdisjoint(split(words))}
             yield Proposal(words, "name", cues)
 
@@ -71,16 +77,16 @@ def describing(slot: Slot) -> Iterator[Proposal]:
     parts = slot.hearer.parts
     if not (details := _details(slot)):
         return
-    truths = parts.speaker.truths(slot.target, [detail.words for detail in details])
-    leads = _leads(slot, [detail.words for detail in details])
+    texts = [detail.words for detail in details]
+    truths = np.full(len(texts), TRUSTED) if slot.descriptions else parts.speaker.truths(slot.target, texts)
+    leads = _leads(slot, texts)
     promise = [detail.logprob - 20 * slot.has_failed(detail.words) for detail in details] + truths + leads[:, 0]
     finalists = np.argsort(-promise)[:FINALISTS]
     likelihoods = parts.speaker.likelihoods([slot.target, *slot.rivals], [details[n].words for n in finalists])
     for n, (own, *theirs) in zip(finalists, likelihoods.T, strict=True):
         detail, lead = details[n], own - max(theirs, default=own)
         cues = {f"aspect = {detail.aspect}": 1.0, "likelihood": detail.logprob, "truth": -np.logaddexp(0, -truths[n])}
-        cues |= {"speaker's lead": np.tanh(lead / 8), "listener's lead": np.tanh(leads[n, 0] / 4), "fit": leads[n, 1]}
-        cues |= {"typed likelihood": own / (1 + len(split(detail.words)))}
+        cues |= {"speaker's lead": np.tanh(lead / 8), "fit": leads[n, 1]}
         yield Proposal(slot.phrased(detail.words), "detail", cues)
 
 

@@ -9,8 +9,8 @@ from scipy.special import log_softmax, softmax
 
 from regnb.corpus import Picture
 from regnb.models.choice import GIVEN, Cues, stacked, weigh
-from regnb.partner.english import DETERMINED, content, gloss, split
-from regnb.partner.saying.candidates import Proposal, describing, pointing, recalling, renaming
+from regnb.partner.english import DETERMINED, content, gloss
+from regnb.partner.saying.candidates import Proposal, describing, length_of, pointing, recalling, renaming
 from regnb.partner.saying.pronouns import plural_pronoun
 from regnb.partner.saying.slot import Slot
 
@@ -82,13 +82,13 @@ def _rows(slot: Slot, proposed: Iterable[Proposal]) -> list[Row]:
     known = slot.names[-1].among if slot.names else len(memory.seen)
     for words, source, own in proposals:
         heard = hearer.resolve(hearer.read(words, respell=False))
-        chances, length = softmax(heard.scores + among), len(split(words)) / 4
+        chances, length = softmax(heard.scores + among), length_of(words) / 4
         cues = {source: 1.0, f"{source}, {setting}": 1.0} | {f"{source}: {name}": float(v) for name, v in own.items()}
-        cues |= dict.fromkeys(["found", f"found, {source}"], np.log(chances[slot.place] + 0.01))
-        cues |= {f"words, {setting}, {source}": length}
+        cues |= {f"{source}: found": np.log(chances[slot.place] + 0.01), f"words, {setting}, {source}": length}
         cues |= {"words, once a name has worked": length * worked, "words, squared": length**2}
         failed = slot.has_failed(words)
-        if heard.affirmed:
+        # For a detail, this would only repeat `found`, and the fit could then favour another picture's name.
+        if heard.affirmed and source != "detail":
             fits = softmax(np.append(0, 50 * memory.vectors @ heard.affirmed.vector) + among)
             cues |= {"found bare": np.log(fits[slot.place] + 0.01), f"found bare, {source}": fits[slot.place]}
             # A name is spent once it also fits a picture that has come into play since.

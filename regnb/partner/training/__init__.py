@@ -91,10 +91,10 @@ class Shipped:
         sure = fit_threshold(parts, list(self._dev_games()), weights)
         self._write("resolver", weights, {"listener": weights_of(parts.listener.model)}, sure=sure, **scale)
 
-    def second_look(self) -> None:
-        """On the dev part, since the speaker has learned from the others."""
+    def second_look(self, described: Sequence[Script]) -> None:
+        """On the dev part and on labelled boards that the speaker has not learned from."""
         parts, dev = Parts(weights=self.folder), load_corpus("photobook").only("dev")
-        weights = fit_second_look(parts, [*self._dev_games(), *spread(real_scripts(dev), 6)])
+        weights = fit_second_look(parts, [*self._dev_games(), *spread(real_scripts(dev), 6), *described])
         self._write("second-look", weights, {"listener": weights_of(parts.listener.model)})
 
     def ranker(self, judged: Sequence[Judged]) -> None:

@@ -17,13 +17,14 @@ from regnb.partner.memory.events import Mentioned, Outcome, Said
 from regnb.partner.memory.experience import Experience
 from regnb.partner.memory.state import Memory
 from regnb.partner.models.parts import Parts
+from regnb.partner.saying.candidates import length_of
 from regnb.partner.saying.choice import Row, cues_of, table
 from regnb.partner.saying.slot import Slot
 from regnb.partner.training.hearing import played
 from regnb.partner.training.staging import Board, Script
 from regnb.progress import progress
 
-WORDING = {"fine": 1.0, "odd": 0.2, "untrue": -0.5}
+WORDING = {"fine": 1.0, "odd": 0.2, "untrue": -0.3}
 WORD_COST, WORD_COST_ONCE_AGREED = 0.01, 0.07
 SHARPNESS, PENALTY = 8.0, 0.3
 AT_FIRST = 0.25  # of the sharpness. With all of it, an untrue phrase counts as no worse than one that fits a rival too
@@ -98,7 +99,7 @@ def imitated_lessons(parts: Parts, scripts: Sequence[Script], crowd: Experience,
 def _by_verdicts(slot: Slot, verdicts: Mapping[str, tuple[str, int]], cost: float) -> Lesson:
     rows = [row for row in table(slot) if undetermined(row.choice.expression) in verdicts]
     judged = [verdicts[undetermined(row.choice.expression)] for row in rows]
-    merits = [min(WORDING[wording], 0.4 if rivals else 1.0) for wording, rivals in judged]
+    merits = [min(WORDING[wording], WORDING["odd"] if rivals else 1.0) for wording, rivals in judged]
     return cues_of(rows), np.array(merits) - cost * _lengths(rows)
 
 
@@ -127,5 +128,4 @@ def _found(crowd: Experience, slot: Slot, row: Row) -> float:
 
 
 def _lengths(rows: Sequence[Row]) -> np.ndarray:
-    """Three words are as brief as need be. Readers call many shorter names odd, such as "sky"."""
-    return np.array([max(3, len(row.choice.expression.split())) for row in rows])
+    return np.array([length_of(row.choice.expression) for row in rows])

@@ -78,7 +78,7 @@ class Stage:
     def repeated(self, game: Dialogue, board: Board, told: bool = True) -> list[Step]:
         """One director names the board's pictures over and over."""
         return [
-            Step(_whole(board, m.expression, m.target), after=(Outcome(m.target.id, m.target.id),) * told)
+            Step(whole_turn(board, m.expression, m.target), after=(Outcome(m.target.id, m.target.id),) * told)
             for m in self.games[game]
             if m.target in board
         ]
@@ -113,7 +113,7 @@ class Stage:
             return ", ".join(chains[trait][game][: round_ + 1][-1].expression for trait in told)
 
         steps = [
-            Step(_whole(board, words(picture, -1, round_), picture), after=(Outcome(picture.id, picture.id),))
+            Step(whole_turn(board, words(picture, -1, round_), picture), after=(Outcome(picture.id, picture.id),))
             for round_ in range(2)
             for picture in self.chooser.sample(board, len(board))
         ]
@@ -131,14 +131,14 @@ class Stage:
         own, other = (self._chains[picture][game][0].expression for picture in (target, rival))
         (head, *rest), (_, *others) = (phrases(undetermined(words)) for words in (own, other))
         noun, thing = head.split()[-1], thing_in(other)
-        yield [Step(_whole(board, f"{self.chooser.choice([own, head, head])}, not {other}", target))]
-        yield [Step(_whole((target, rival), f"not {other}", target))]
+        yield [Step(whole_turn(board, f"{self.chooser.choice([own, head, head])}, not {other}", target))]
+        yield [Step(whole_turn((target, rival), f"not {other}", target))]
         if others and not content(others[0]) & content(own):
             denial = f"without {thing}" if thing else f"that is not {others[0]}"
-            yield [Step(_whole((target, rival, *self.chooser.sample(named, 1)), f"the {noun} {denial}", target))]
+            yield [Step(whole_turn((target, rival, *self.chooser.sample(named, 1)), f"the {noun} {denial}", target))]
         if rest:
             more = Turn(board, f"it is {' '.join(rest)}", False, {Span(0, 2): (target.id,)})
-            yield [Step(_whole(board, f"the one with a {noun}", target)), Step(more, Act.MORE)]
+            yield [Step(whole_turn(board, f"the one with a {noun}", target)), Step(more, Act.MORE)]
         again, asked, instead = (self._any(picture) for picture in (target, target, rival))
         question = (
             Said(f"{asked} {instead}", True, asking=True),
@@ -146,8 +146,8 @@ class Stage:
             Mentioned(len(asked) + 1, len(asked + instead) + 1, meant=(rival.id,)),
             Asked((target.id, rival.id)),
         )
-        answer = _whole(board, self.chooser.choice([again, again, asked]), target)
-        yield [Step(_whole(board, head, target), after=question), Step(answer)]
+        answer = whole_turn(board, self.chooser.choice([again, again, asked]), target)
+        yield [Step(whole_turn(board, head, target), after=question), Step(answer)]
 
     def _any(self, picture: Picture) -> str:
         return self.chooser.choice(self.chooser.choice(list(self._chains[picture].values()))).expression
@@ -171,9 +171,9 @@ def pictures_of(dialogue: Dialogue) -> Board:
 def with_stranger(script: Script, words: str, chooser: random.Random) -> Script:
     """With words for a picture of quite another kind, to which the answer is none."""
     steps = list(script.steps)
-    steps.insert(chooser.randrange(len(steps)), Step(_whole(steps[0].turn.pictures, words, Picture(""))))
+    steps.insert(chooser.randrange(len(steps)), Step(whole_turn(steps[0].turn.pictures, words, Picture(""))))
     return replace(script, steps=steps)
 
 
-def _whole(board: Board, text: str, meant: Picture) -> Turn:
+def whole_turn(board: Board, text: str, meant: Picture) -> Turn:
     return Turn(tuple(dict.fromkeys(board)), text, False, {Span(0, len(text)): (meant.id,)})
