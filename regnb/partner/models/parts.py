@@ -112,7 +112,7 @@ class Parts:
 
     @cached_property
     def speaker(self) -> TrainedSpeaker:
-        """Even beside a `chat_speaker`, it listens, checks and shortens."""
+        """Even beside a `chat_speaker`, it listens and shortens."""
         adapter, (*_, device, cache) = Adapter(self._adapter), self._arguments
         if not adapter.card.get("tasks"):
             raise RegnbError(f"{self._adapter} did not go on from the shipped speaker, so it cannot be the partner's.")

@@ -17,7 +17,7 @@ from regnb.partner.saying.slot import Slot
 
 # Each candidate costs a pass of the listener, and each finalist a pass of the speaker for each rival.
 NAMES, FINALISTS, REMEMBERED = 3, 8, 3
-TRUSTED = 10.0  # the log-odds that a description of the user's own is true
+TRUSTED = 10.0  # the log-odds that the user's description, or their own speaker's, is true
 LONGEST = 12  # words of a description from experience
 
 
@@ -77,8 +77,8 @@ def describing(slot: Slot) -> Iterator[Proposal]:
     parts = slot.hearer.parts
     if not (details := _details(slot)):
         return
-    texts = [detail.words for detail in details]
-    truths = np.full(len(texts), TRUSTED) if slot.descriptions else parts.speaker.truths(slot.target, texts)
+    texts, told = [detail.words for detail in details], slot.descriptions or parts.chat_speaker
+    truths = np.full(len(texts), TRUSTED) if told else parts.speaker.truths(slot.target, texts)
     leads = _leads(slot, texts)
     promise = [detail.logprob - 20 * slot.has_failed(detail.words) for detail in details] + truths + leads[:, 0]
     finalists = np.argsort(-promise)[:FINALISTS]
