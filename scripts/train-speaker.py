@@ -81,11 +81,10 @@ def fourth():
 
 
 def train(number):
-    taught, rate, batch_size = {1: (first, 5e-4, 2), 2: (second, 3e-4, 2), 3: (third, 3e-4, 1), 4: (fourth, 2e-4, 1)}[
-        number
-    ]
+    rounds = {1: (first, 5e-4, 2), 2: (second, 3e-4, 2), 3: (third, 3e-4, 1), 4: (fourth, 2e-4, 1)}
+    taught, rate, batch_size = rounds[number]
     start = Adapter(TRAINED / str(number - 1)) if number > 1 else None
-    output = TRAINED / str(number) if number < 4 else SHIPPED / "speaker"
+    output = TRAINED / str(number) if number < len(rounds) else SHIPPED / "speaker"
     recipe = Recipe(rate=rate, batch_size=batch_size)
     teach(network_of(), taught(), recipe, output, start, [*agos.targets, *photobook.targets])
 
